@@ -1,0 +1,51 @@
+import type { Range } from "../ast.js";
+import { Code, placeholderName, type Token } from "./tokens.js";
+
+/**
+ * `in` is `IN %(x)s`, which takes a list; `in_parens` is `IN (%(x)s)`, which takes a list or one
+ * value; `quantity` stands beside an ordering or arithmetic operator.
+ */
+export type Position = "in" | "in_parens" | "quantity" | "value";
+
+export interface Placeholder extends Range {
+  readonly name: string;
+  readonly position: Position;
+  /** Set for `NOT IN`. */
+  readonly negated: boolean;
+}
+
+const QUANTITY_OPERATORS = new Set([
+  "<",
+  "<=",
+  ">",
+  ">=",
+  "+",
+  "-",
+  "*",
+  "/",
+  "%",
+  "%%",
+  "BETWEEN",
+]);
+
+export function findPlaceholders(tokens: readonly Token[]): Placeholder[] {
+  const code = new Code(tokens);
+  return code.tokens.flatMap((token, i) => {
+    if (token.kind !== "placeholder") return [];
+    const position = positionAt(code, i);
+    const negated = code.at(position === "in" ? i - 2 : i - 3) === "NOT";
+    return { name: placeholderName(token), position, negated, start: token.start, end: token.end };
+  });
+}
+
+function positionAt(code: Code, i: number): Position {
+  const [before, after] = [code.at(i - 1), code.at(i + 1)];
+  if (before === "IN") return "in";
+  if (before === "(" && code.at(i - 2) === "IN" && after === ")") return "in_parens";
+  // The author's cast says how the text is meant.
+  if (after === "::") return "value";
+  const upperBound = before === "AND" && code.at(i - 3) === "BETWEEN";
+  return upperBound || QUANTITY_OPERATORS.has(before) || QUANTITY_OPERATORS.has(after)
+    ? "quantity"
+    : "value";
+}

@@ -1,0 +1,18 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath, URL } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const { exports } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+
+// The package's own entry points lead to the source, so that a test never meets two copies of a class.
+const alias = Object.entries(exports).map(([subpath, target]) => ({
+  find: new RegExp(`^actionrail${subpath.slice(1).replace("*", "(.+)")}$`),
+  replacement: fileURLToPath(
+    new URL(target.replace("./dist/", "").replace(/\.js$/, ".ts"), import.meta.url),
+  ).replace("*", "$1"),
+}));
+
+export default defineConfig({
+  resolve: { alias },
+  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 120_000 },
+});
