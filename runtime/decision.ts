@@ -1,0 +1,71 @@
+import { modelMessage } from "./model-message.js";
+import { exported, renderPreview } from "./preview.js";
+import { refusal, type Outcome, type Reason, type ReasonCode } from "./reason.js";
+import type { ToolSettings } from "./tool.js";
+import type { Fields } from "./values/read.js";
+
+/** What may leave the process about a decision: no value but those in `report_args`. */
+export interface Report {
+  readonly tool: string;
+  readonly outcome: Outcome;
+  readonly covered: boolean;
+  readonly preview: string;
+  readonly args: Fields;
+  readonly reasons: readonly Reason[];
+}
+
+/** The answer to one call. Printing or serializing it shows the report and nothing else. */
+export class Decision {
+  declare readonly outcome: Outcome;
+  declare readonly tool: string;
+  /** False when no rule protects the tool. */
+  declare readonly covered: boolean;
+  /** In rule order. */
+  declare readonly reasons: readonly Reason[];
+  readonly #settings: ToolSettings;
+  readonly #shown: Fields | undefined;
+
+  constructor(
+    settings: ToolSettings,
+    outcome: Outcome,
+    covered: boolean,
+    reasons: readonly Reason[],
+    shown: Fields | undefined,
+  ) {
+    this.outcome = outcome;
+    this.tool = settings.name;
+    this.covered = covered;
+    this.reasons = reasons;
+    this.#settings = settings;
+    this.#shown = shown;
+  }
+
+  /** The effect with its argument values. For local code only. */
+  get preview(): string {
+    return renderPreview(this.#settings, this.#shown, () => true);
+  }
+
+  /** What to tell the model. It holds no value and no threshold. */
+  get modelMessage(): string {
+    return modelMessage(this.#settings, this.outcome, this.reasons);
+  }
+
+  /** For logs, traces and reviewers. */
+  get report(): Report {
+    const { tool, outcome, covered, reasons } = this;
+    return { tool, outcome, covered, ...exported(this.#settings, this.#shown), reasons };
+  }
+
+  toJSON(): Report {
+    return this.report;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): Report {
+    return this.report;
+  }
+}
+
+/** A block for a call that reached no tool's rules. */
+export function refused(name: string, code: ReasonCode, detail: string): Decision {
+  return new Decision({ name }, "block", false, refusal(code, detail), undefined);
+}

@@ -1,0 +1,44 @@
+import { Fault } from "./fault.js";
+import type { Reason } from "./reason.js";
+
+export interface RuleSettings {
+  readonly argument?: string;
+  readonly onFail: "hold" | "block";
+  /** The author's words for the model. */
+  readonly message?: string;
+  /** Set on a policy that reads the rows of a `let` lookup. */
+  readonly readsRows?: boolean;
+}
+
+/** One policy or check, without its predicate. */
+export class Rule {
+  readonly failure: Reason;
+  /** Made once, so that the usual hold or block allocates no list. */
+  readonly onlyFailure: readonly Reason[];
+
+  constructor(
+    readonly id: string,
+    code: "policy_failed" | "grounding_failed",
+    readonly settings: RuleSettings,
+  ) {
+    const argument = settings.argument ?? null;
+    this.failure = Object.freeze({ code, outcome: settings.onFail, argument, rule: id });
+    this.onlyFailure = Object.freeze([this.failure]);
+  }
+
+  /** Anything thrown blocks. Only our own faults are described: other errors may quote values. */
+  reasonFor(thrown: unknown): Reason {
+    const block = { ...this.failure, outcome: "block" } as const;
+    if (!(thrown instanceof Fault)) return { ...block, code: "evaluation_error" };
+    const { code, detail, argument = block.argument } = thrown;
+    return { ...block, code, argument, detail };
+  }
+}
+
+export function policy(id: string, settings: RuleSettings): Rule {
+  return new Rule(id, "policy_failed", settings);
+}
+
+export function check(id: string, settings: RuleSettings): Rule {
+  return new Rule(id, "grounding_failed", settings);
+}
