@@ -1,0 +1,86 @@
+import type { Node, NodeOf } from "../../grammar/ast.js";
+import { expect, expectListOf, expectOneOf } from "./coerce.js";
+import { checkNode } from "./expression.js";
+import type { Expr } from "./ir.js";
+import { checkLiteralArgument } from "./literals.js";
+import { checkMacro, macroNames } from "./macros.js";
+import { call, checked, listLiteral, literal, originOf, withCheckedElements } from "./nodes.js";
+import { isMethod, nameOf, signatures, type Parameter, type Signature } from "./operations.js";
+import type { Scope } from "./scope.js";
+import { listOf, plain, unknownType } from "./types.js";
+
+const byName = new Map<string, Signature[]>();
+for (const signature of signatures) {
+  byName.set(nameOf(signature), [...(byName.get(nameOf(signature)) ?? []), signature]);
+}
+
+export function checkCall(scope: Scope, node: NodeOf<"call">): Expr {
+  const name = node.name.text;
+  if (macroNames.includes(name)) return checkMacro(scope, node);
+  const target =
+    name === "quote" && node.target?.kind === "name" && node.target.name === "strings"
+      ? null
+      : node.target;
+  const places = target ? [target, ...node.args] : node.args;
+  const [first] = places;
+  if (name === "dyn" && !target && first && places.length === 1) {
+    const value = checked(checkNode(scope, first));
+    return { ...call("dyn", unknownType(), value), ...originOf(value) };
+  }
+  const known = byName.get(name);
+  if (!known)
+    return scope.fail("unknown_function", node.name, name, [...byName.keys(), ...macroNames]);
+
+  if ((name === "min" || name === "max") && !target && places.length > 1) {
+    const numbers = places.map((place) => expect(scope, checkNode(scope, place), "number", place));
+    return call(name, "number", listLiteral(numbers));
+  }
+  const args = places.map((place) => checkNode(scope, place));
+  const fitting = known.filter(
+    (one) => isMethod(one) === (target !== null) && takes(one, args.length),
+  );
+  const signature =
+    fitting.find(({ parameters }) => parameters[0] === args[0]?.type.kind) ?? fitting[0];
+  if (!signature)
+    return scope.fail(
+      "wrong_call",
+      node.name,
+      name,
+      known.map(({ form }) => form),
+    );
+  return apply(scope, signature, args, places);
+}
+
+function takes({ parameters, optional = 0 }: Signature, count: number): boolean {
+  return count <= parameters.length && count >= parameters.length - optional;
+}
+
+function apply(
+  scope: Scope,
+  signature: Signature,
+  given: readonly Expr[],
+  places: readonly Node[],
+): Expr {
+  const { parameters, operation, result, constant } = signature;
+  const args = places.map((place, i) =>
+    pass(scope, given[i] as Expr, parameters[i] as Parameter, place),
+  );
+  checkLiteralArgument(scope, operation, args, places);
+  if (constant !== undefined) args.splice(1, 0, literal(constant));
+  if (operation === "unique") {
+    const list = withCheckedElements(args[0] as Expr);
+    return { ...call(operation, list.type, list), ...originOf(list) };
+  }
+  return call(
+    operation,
+    typeof result === "string" ? result : listOf(plain(result.listOf)),
+    ...args,
+  );
+}
+
+function pass(scope: Scope, arg: Expr, parameter: Parameter, at: Node): Expr {
+  if (typeof parameter === "string") return expect(scope, arg, parameter, at);
+  return "listOf" in parameter
+    ? expectListOf(scope, arg, parameter.listOf, at)
+    : expectOneOf(scope, arg, parameter, at);
+}

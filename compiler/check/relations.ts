@@ -1,0 +1,212 @@
+import type { Node, NodeOf, Ordering, Relation } from "../../grammar/ast.js";
+import type { Leniency } from "../../runtime/values/compare.js";
+import type { Kind } from "../../runtime/values/read.js";
+import { isNull } from "./access.js";
+import { expect, expectContainer, expectOneOf, mismatch } from "./coerce.js";
+import { checkNode } from "./expression.js";
+import type { Expr } from "./ir.js";
+import { call, checked, listLiteral, logic, not, withCheckedElements } from "./nodes.js";
+import { invalid, type Scope } from "./scope.js";
+import { describe, elementOf, isScalar, plain, type Type } from "./types.js";
+
+const ORDERED: readonly Kind[] = ["number", "string", "timestamp", "duration", "boolean"];
+
+interface Operand {
+  readonly expr: Expr;
+  readonly node: Node;
+}
+
+export function checkRelation(scope: Scope, node: NodeOf<"relation">): Expr {
+  const operands = checkOperands(scope, node.operands);
+  if (node.operators.length > 1 && isAmbiguous(node, operands))
+    return scope.fail("ambiguous_chain", node);
+  return logic(
+    "&&",
+    node.operators.map((operator, i) => {
+      const [left, right] = operands.slice(i, i + 2) as [Operand, Operand];
+      return left.expr.op === "invalid" || right.expr.op === "invalid"
+        ? invalid()
+        : relate(scope, operator, left, right);
+    }),
+  );
+}
+
+/** Sums go last: what they are compared with tells `a + b` on text from `a + b` on numbers. */
+function checkOperands(scope: Scope, nodes: readonly Node[]): Operand[] {
+  const early = nodes.map((node) =>
+    node.kind === "arithmetic" ? undefined : checkNode(scope, node),
+  );
+  const hint = early.map((expr) => expr && kindOf(expr.type)).find(Boolean);
+  return nodes.map((node, i) => ({ node, expr: early[i] ?? checkNode(scope, node, hint) }));
+}
+
+/** A middle operand is evaluated twice, so a chain inside one would double the work at each level. */
+function isAmbiguous({ operators }: NodeOf<"relation">, operands: readonly Operand[]): boolean {
+  const equality = operators.some((operator) => !/[<>]/.test(operator));
+  const condition = operands.slice(2).some(({ expr }) => expr.type.kind === "boolean");
+  return (equality && condition) || operands.slice(1, -1).some(({ node }) => holdsChain(node));
+}
+
+function holdsChain(part: unknown): boolean {
+  if (typeof part !== "object" || part === null) return false;
+  return (
+    ("operators" in part && (part as NodeOf<"relation">).operators.length > 1) ||
+    Object.values(part).some(holdsChain)
+  );
+}
+
+function kindOf({ kind }: Type): Kind | undefined {
+  return kind === "unknown" || kind === "null" ? undefined : kind;
+}
+
+function relate(scope: Scope, operator: Relation, left: Operand, right: Operand): Expr {
+  switch (operator) {
+    case "==":
+      return equality(scope, left, right);
+    case "!=":
+      return not(equality(scope, left, right));
+    case "in":
+      return membership(scope, left, right);
+    case "not in":
+      return not(membership(scope, left, right));
+    default:
+      return ordering(scope, operator, left, right);
+  }
+}
+
+/** The type to hold both sides to. A literal's comes first, so that errors point at the input. */
+function commonKind(left: Expr, right: Expr): Kind | undefined {
+  const leads =
+    right.op === "literal" ||
+    right.op === "number" ||
+    right.op === "now" ||
+    right.type.kind === "boolean";
+  const [first, second] = leads && left.op !== "literal" ? [right, left] : [left, right];
+  const kind = kindOf(first.type) ?? kindOf(second.type);
+  // `amount <= "200"` is a slip in the literal.
+  return second.type.kind === "number" && first.op === "literal" && kind === "string"
+    ? "number"
+    : kind;
+}
+
+/** Source data is not held to a type: it may store 42 as "42". */
+function isLoose({ stored, type }: Expr): boolean {
+  return stored === true && !isScalar(type) && type.kind !== "timestamp";
+}
+
+function leniencyFor(left: Operand, right: Operand): Leniency {
+  return {
+    stored: isLoose(left.expr) || isLoose(right.expr),
+    nulls: writesNull(left.expr) || writesNull(right.expr),
+  };
+}
+
+function isNullLiteral(expr: Expr): boolean {
+  return expr.op === "literal" && expr.value === null;
+}
+
+function writesNull(expr: Expr): boolean {
+  if (expr.op === "list") return expr.items.some(writesNull);
+  if (expr.op === "map") return expr.entries.some(([, value]) => writesNull(value));
+  return expr.type.kind === "null";
+}
+
+function comparable(scope: Scope, { expr, node }: Operand, kind: Kind | undefined): Expr {
+  const asStored =
+    isLoose(expr) && expr.type.kind === "unknown" && kind !== "list" && kind !== "object";
+  return kind === undefined || asStored ? checked(expr) : expect(scope, expr, kind, node);
+}
+
+function equality(scope: Scope, left: Operand, right: Operand): Expr {
+  if (isNullLiteral(right.expr)) return isNull(left.expr);
+  if (isNullLiteral(left.expr)) return isNull(right.expr);
+  const kind = commonKind(left.expr, right.expr);
+  const [a, b] = [comparable(scope, left, kind), comparable(scope, right, kind)];
+  checkOption(scope, a.type, right);
+  checkOption(scope, b.type, left);
+  if (a.type.kind === "list" && b.type.kind === "list") {
+    const [ours, theirs] = [kindOf(elementOf(a.type)), kindOf(elementOf(b.type))];
+    if (ours && theirs && ours !== theirs) {
+      return scope.fail(
+        "type_mismatch",
+        right.node,
+        `each element to be ${describe([ours])}`,
+        `a list where each is ${describe([theirs])}`,
+      );
+    }
+    for (const item of itemsOf(right)) checkOption(scope, elementOf(a.type), item);
+  }
+  const leniency = leniencyFor(left, right);
+  const whole = (expr: Expr): Expr => (leniency.nulls ? expr : withCheckedElements(expr));
+  return { op: "equal", left: whole(a), right: whole(b), leniency, type: plain("boolean") };
+}
+
+function ordering(scope: Scope, operator: Ordering, left: Operand, right: Operand): Expr {
+  const kind = commonKind(left.expr, right.expr);
+  const side = ({ expr, node }: Operand): Expr => {
+    if (expr.type.kind !== "unknown" && !ORDERED.includes(expr.type.kind as Kind))
+      return mismatch(scope, expr, ORDERED.slice(0, 4), node);
+    // Stored text may be a time or a number, which the alphabet would put in the wrong order.
+    if (kind === undefined || (kind === "string" && isLoose(expr))) return checked(expr);
+    return ORDERED.includes(kind)
+      ? expect(scope, expr, kind, node)
+      : expectOneOf(scope, expr, ORDERED, node);
+  };
+  return { op: "order", operator, left: side(left), right: side(right), type: plain("boolean") };
+}
+
+function membership(scope: Scope, needle: Operand, haystack: Operand): Expr {
+  // `x in [null, "a"]` is a comparison with null first.
+  const items = itemsOf(haystack);
+  const others = items.filter(({ expr }) => !isNullLiteral(expr));
+  if (others.length < items.length && haystack.node.kind === "list") {
+    const rest = {
+      expr: listLiteral(others.map(({ expr }) => expr)),
+      node: { ...haystack.node, items: others.map(({ node }) => node) },
+    };
+    return logic("||", [isNull(needle.expr), membership(scope, needle, rest)]);
+  }
+  const emptyMap = haystack.expr.op === "map" && haystack.expr.entries.length === 0;
+  const container = expectContainer(
+    scope,
+    emptyMap ? listLiteral([]) : haystack.expr,
+    haystack.node,
+  );
+  if (container.type.kind === "object") {
+    return call("hasKey", "boolean", container, expect(scope, needle.expr, "string", needle.node));
+  }
+  const element = elementOf(container.type);
+  const needleKind = kindOf(needle.expr.type);
+  if (needleKind) scope.infer(element, needleKind);
+  const value =
+    needle.expr.type.kind === "null" ? needle.expr : comparable(scope, needle, kindOf(element));
+  checkOption(scope, element, needle);
+  for (const item of items) {
+    const kind = kindOf(item.expr.type);
+    // In a list of mixed types, a later element of another type could never be reached without an error.
+    if (needleKind && kind && kind !== needleKind && element.kind === "unknown")
+      mismatch(scope, item.expr, [needleKind], item.node);
+    checkOption(scope, value.type, item);
+  }
+  const leniency = leniencyFor(needle, { ...haystack, expr: container });
+  return {
+    op: "among",
+    needle: value,
+    container: leniency.nulls ? container : withCheckedElements(container),
+    leniency,
+    type: plain("boolean"),
+  };
+}
+
+function itemsOf({ expr, node }: Operand): Operand[] {
+  if (expr.op !== "list" || node.kind !== "list") return [];
+  return expr.items.map((item, i) => ({ expr: item, node: node.items[i] ?? node }));
+}
+
+function checkOption(scope: Scope, { options, kind }: Type, { expr, node }: Operand): void {
+  if (!options || (expr.op !== "literal" && expr.op !== "number") || expr.type.kind !== kind)
+    return;
+  if (!options.some((option) => option === expr.value)) {
+    scope.fail("not_an_option", node, String(expr.value), options.map(String));
+  }
+}

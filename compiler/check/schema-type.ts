@@ -1,0 +1,171 @@
+import { unescape } from "node:querystring";
+import { isJsonObject } from "../read/definitions.js";
+import { inferredType, listOf, unknownType, type Type } from "./types.js";
+
+/** Beyond these, a value's type is left to the run-time checks. */
+const MAX_DEPTH = 32;
+const MAX_REFERENCES = 2_000;
+
+type Schema = Readonly<Record<string, unknown>>;
+
+/** What a JSON Schema says about the type of its values. Bounds and formats are not its concern. */
+export function schemaType(root: unknown): Type {
+  const open = new Set<unknown>([root]);
+  let references = 0;
+
+  function convert(schema: unknown, depth: number): Type {
+    if (!isJsonObject(schema) || depth > MAX_DEPTH) return inferredType();
+    const inner = (part: unknown): Type => convert(part, depth + 1);
+    const type = intersect([
+      ...(typeof schema["$ref"] === "string" ? [follow(schema["$ref"], depth)] : []),
+      ownType(schema, inner),
+      ...listAt(schema, "allOf").map(inner),
+      ...["anyOf", "oneOf"]
+        .filter((key) => key in schema)
+        .map((key) => unite(listAt(schema, key).map(inner))),
+    ]);
+    if (schema["nullable"] === true) type.nullable = true;
+    return type;
+  }
+
+  function follow(reference: string, depth: number): Type {
+    const target = resolve(root, reference);
+    if (open.has(target) || ++references > MAX_REFERENCES) return unknownType();
+    open.add(target);
+    const type = convert(target, depth + 1);
+    open.delete(target);
+    return type;
+  }
+
+  return convert(root, 0);
+}
+
+function resolve(root: unknown, reference: string): unknown {
+  if (!/^#(?:\/|$)/.test(reference)) return undefined;
+  let target = root;
+  for (const step of unescape(reference).split("/").slice(1)) {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    const container = typeof target === "object" && target !== null ? (target as Schema) : {};
+    target = Object.hasOwn(container, key) ? container[key] : undefined;
+  }
+  return target;
+}
+
+function listAt(schema: Schema, key: string): unknown[] {
+  return Array.isArray(schema[key]) ? (schema[key] as unknown[]) : [];
+}
+
+function ownType(schema: Schema, inner: (part: unknown) => Type): Type {
+  const values = "const" in schema ? [schema["const"]] : listAt(schema, "enum");
+  if (values.length > 0) return unite(values.map(constantType));
+  const implied = "properties" in schema ? "object" : "items" in schema ? "array" : [];
+  const names = [schema["type"] ?? implied].flat();
+  return names.length === 0
+    ? inferredType()
+    : unite(names.map((name) => namedType(name, schema, inner)));
+}
+
+function constantType(value: unknown): Type {
+  if (value === null) return { kind: "null" };
+  if (typeof value === "string") return { kind: "string", options: [value] };
+  if (typeof value === "boolean") return { kind: "boolean" };
+  if (typeof value !== "number") return unknownType();
+  // A larger one has lost digits in JSON.parse.
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER
+    ? { kind: "number", options: [value] }
+    : { kind: "number" };
+}
+
+function namedType(name: unknown, schema: Schema, inner: (part: unknown) => Type): Type {
+  switch (name) {
+    case "string":
+    case "number":
+    case "boolean":
+    case "null":
+      return { kind: name };
+    case "integer":
+      return { kind: "number", integer: true };
+    case "array": {
+      const tuple = "prefixItems" in schema || Array.isArray(schema["items"]);
+      return listOf(tuple ? unknownType() : inner(schema["items"]));
+    }
+    case "object":
+      return objectType(schema, inner);
+    default:
+      return unknownType();
+  }
+}
+
+function objectType(schema: Schema, inner: (part: unknown) => Type): Type {
+  const { properties, additionalProperties: more, patternProperties } = schema;
+  const required = new Set(listAt(schema, "required"));
+  const fields = new Map(
+    Object.entries(isJsonObject(properties) ? properties : {}).map(([name, property]) => [
+      name,
+      Object.assign(inner(property), { optional: !required.has(name) }),
+    ]),
+  );
+  if (patternProperties) return { kind: "object", fields, rest: unknownType() };
+  if (more === false || (properties && !more)) return { kind: "object", fields };
+  const rest = inner(more);
+  return rest.kind === "unknown" && !properties
+    ? { kind: "object", fields, inferred: true }
+    : { kind: "object", fields, rest: rest.kind === "unknown" ? unknownType() : rest };
+}
+
+/** A value that fits any one of the types. */
+function unite(all: readonly Type[]): Type {
+  const types = all.filter(({ kind }) => kind !== "null");
+  const nullable = types.length < all.length || types.some((type) => type.nullable);
+  const [first] = types;
+  if (first === undefined || types.some(({ kind }) => kind !== first.kind))
+    return { kind: "unknown", nullable };
+  if (types.length === 1) return { ...first, nullable };
+  const united: Type = {
+    kind: first.kind,
+    nullable,
+    integer: types.every(({ integer }) => integer),
+  };
+  if (types.every(({ options }) => options)) {
+    united.options = [...new Set(types.flatMap(({ options }) => options ?? []))];
+  }
+  if (first.kind === "list") united.element = unite(types.flatMap(({ element }) => element ?? []));
+  if (first.kind === "object") {
+    united.fields = combineFields(types, (found) => ({
+      ...unite(found),
+      optional: found.length < types.length || found.some(({ optional }) => optional),
+    }));
+    if (types.some(({ rest, inferred }) => rest ?? inferred)) united.rest = unknownType();
+  }
+  return united;
+}
+
+/** A value that fits all of the types. */
+function intersect(all: readonly Type[]): Type {
+  const types = all.filter(({ kind }) => kind !== "unknown");
+  const [first] = types;
+  if (first === undefined) return all.find(({ inferred }) => !inferred) ?? inferredType();
+  if (types.length === 1) return first;
+  if (first.kind === "list")
+    return listOf(intersect(types.flatMap(({ element }) => element ?? [])));
+  if (first.kind !== "object")
+    return types.find(({ options, integer }) => options ?? integer) ?? first;
+  const fields = combineFields(types, (found) => ({
+    ...intersect(found),
+    optional: found.every(({ optional }) => optional),
+  }));
+  const open = types.every(({ rest, inferred }) => rest ?? inferred);
+  return { kind: "object", fields, ...(open && { rest: unknownType() }) };
+}
+
+function combineFields(
+  objects: readonly Type[],
+  combine: (found: Type[]) => Type,
+): Map<string, Type> {
+  const found = new Map<string, Type[]>();
+  for (const [name, type] of objects.flatMap(({ fields }) => [...(fields ?? [])])) {
+    if (!found.has(name)) found.set(name, []);
+    found.get(name)?.push(type);
+  }
+  return new Map([...found].map(([name, types]) => [name, combine(types)]));
+}

@@ -1,0 +1,16 @@
+// Every diagnostic, by its stable code. docs/diagnostics.md is generated from this.
+import { checkEntries } from "./check-entries.js";
+import { expressionEntries } from "./expression-entries.js";
+import { fileEntries } from "./file-entries.js";
+import { ruleEntries } from "./rule-entries.js";
+
+export const sections = {
+  "Files and YAML": fileEntries,
+  "Tools and arguments": ruleEntries,
+  Expressions: expressionEntries,
+  "Checks and lookups": checkEntries,
+};
+
+export const catalogue = { ...fileEntries, ...ruleEntries, ...expressionEntries, ...checkEntries };
+
+export type DiagnosticCode = keyof typeof catalogue;

@@ -1,0 +1,64 @@
+import { Project, StructureKind, type StatementStructures } from "ts-morph";
+import { CONTRACT } from "../../runtime/rule-set.js";
+import type { RuleSetIr } from "../check/ir.js";
+import { GENERATED_MARK } from "../generated-mark.js";
+import { comment, literal, object, ts } from "./code.js";
+import { helperModules } from "./helpers.js";
+import { ModuleWriter, Section } from "./module-writer.js";
+import { claimExports, emitTool } from "./tool.js";
+import { emitFields } from "./types.js";
+
+/** The module as unformatted TypeScript. `fileName` is the rule file's, without its folder. */
+export function emitModule(ir: RuleSetIr, fileName: string): string {
+  const module = new ModuleWriter();
+  const tools = ir.tools
+    .map((tool) => ({ tool, exported: claimExports(module, tool) }))
+    .map(({ tool, exported }) => emitTool(module, tool, exported, ir.unruled));
+
+  const opening = new Section();
+  opening.raw(ts`rt.requireContract(${literal(CONTRACT)});`);
+  const context = [...ir.context].map(
+    ([name, type]) => [name, { ...type, optional: true, nullable: true }] as const,
+  );
+  opening.type(
+    ts`Context`,
+    emitFields(new Map(context)),
+    ts`What the application vouches for. Each tool requires the keys that its rules read.`,
+  );
+
+  const closing = new Section();
+  const passing = ir.unmentioned.map(
+    (name) => ts`new rt.Tool({ name: ${literal(name)}, unruled: ${literal(ir.unruled)} })`,
+  );
+  const ruleSet = object(
+    [
+      ["tools", ts`[${[...tools.map(({ name }) => name), ...passing]}]`],
+      ["otherTools", literal(ir.hasDefinitions ? "unknown" : ir.unruled)],
+    ],
+    true,
+  );
+  closing.raw(ts`export default rt.ruleSet(${ruleSet});`);
+
+  const header = comment([
+    `${GENERATED_MARK} from ${fileName}. Do not edit it: change the rules and compile again.`,
+  ]);
+  const sections = [opening, module.shared, ...tools.map(({ section }) => section), closing];
+  const statements = [
+    `${header.source}\n\n`,
+    ...imports(module),
+    ...sections.flatMap((section) => section.statements),
+  ];
+  // One structure for the whole file: adding statements one by one takes quadratic time.
+  const project = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
+  return project.createSourceFile("rules.ts", { statements }).getFullText();
+}
+
+function imports({ imports }: ModuleWriter): StatementStructures[] {
+  return Object.entries(helperModules)
+    .filter(([name]) => imports.has(name as keyof typeof helperModules))
+    .map(([namespaceImport, moduleSpecifier]) => ({
+      kind: StructureKind.ImportDeclaration,
+      namespaceImport,
+      moduleSpecifier,
+    }));
+}

@@ -1,0 +1,79 @@
+import { StructureKind, VariableDeclarationKind, type StatementStructures } from "ts-morph";
+import { identifier, ts, type Code } from "./code.js";
+import type { Helper, HelperModule } from "./helpers.js";
+import { Names } from "./names.js";
+
+export interface Parameter {
+  readonly name: Code;
+  readonly type: Code;
+  readonly optional?: boolean;
+}
+
+/** A run of top-level statements, as ts-morph structures. It takes Code, never text. */
+export class Section {
+  readonly statements: (StatementStructures | string)[] = [];
+
+  raw(code: Code): void {
+    this.statements.push(`\n${code.source}\n`);
+  }
+
+  constant(name: Code, value: Code, type?: Code): void {
+    this.statements.push({
+      kind: StructureKind.VariableStatement,
+      leadingTrivia: "\n",
+      declarationKind: VariableDeclarationKind.Const,
+      declarations: [
+        { name: name.source, initializer: value.source, ...(type && { type: type.source }) },
+      ],
+    });
+  }
+
+  type(name: Code, type: Code, doc?: Code): void {
+    this.statements.push({
+      kind: StructureKind.TypeAlias,
+      leadingTrivia: "\n",
+      docs: doc ? [doc.source] : [],
+      isExported: true,
+      name: name.source,
+      type: type.source,
+    });
+  }
+
+  /** Only a function with a `doc` is exported. */
+  function(
+    name: Code,
+    parameters: readonly Parameter[],
+    result: Code,
+    body: Code,
+    doc?: Code,
+  ): void {
+    this.statements.push({
+      kind: StructureKind.Function,
+      docs: doc ? [doc.source] : [],
+      isExported: doc !== undefined,
+      name: name.source,
+      parameters: parameters.map(({ name, type, optional = false }) => ({
+        name: name.source,
+        type: type.source,
+        hasQuestionToken: optional,
+      })),
+      returnType: result.source,
+      statements: body.source,
+    });
+  }
+}
+
+/** What the tools of one module share. */
+export class ModuleWriter {
+  readonly names = new Names();
+  readonly imports = new Set<HelperModule>(["rt"]);
+  /** The lookups of named checks, which stand once above all tools. */
+  readonly shared = new Section();
+  readonly sharedLookups = new Map<string, Code>();
+
+  helper(helper: Helper): Code {
+    const [module, name] = helper.split(".") as [HelperModule, string];
+    this.imports.add(module);
+    return ts`${identifier(module)}.${identifier(name)}`;
+  }
+}

@@ -1,0 +1,48 @@
+import type { LetLookup, LetValue, ToolIr } from "../check/ir.js";
+import { Block } from "./block.js";
+import { ts, type Code } from "./code.js";
+import { Section, type ModuleWriter } from "./module-writer.js";
+import { camel, Names } from "./names.js";
+
+/** What the rules of one tool share while its function is written. */
+export class ToolWriter {
+  readonly section = new Section();
+  /** The definitions of the `let` names that rules read, each after those it needs. */
+  readonly letStatements: Code[] = [];
+  readonly lets = new Map<LetLookup | LetValue, Code>();
+  readonly locals: Names;
+  readonly #constants = new Map<string, Code>();
+  readonly #inputs = new Set<string>();
+
+  constructor(
+    readonly module: ModuleWriter,
+    readonly ir: ToolIr,
+  ) {
+    this.locals = new Names(module.names);
+  }
+
+  block(...hints: string[]): Block {
+    return new Block({ tool: this, hints, variables: new Map(), narrowed: new Set() }, this.locals);
+  }
+
+  /** A value that is made once, when the module loads. */
+  constant(hints: readonly string[], value: Code, type?: Code): Code {
+    let name = this.#constants.get(value.source);
+    if (name === undefined) {
+      name = this.module.names.claimForInner(camel(this.ir.name, ...hints));
+      this.#constants.set(value.source, name);
+      this.section.constant(name, value, type);
+    }
+    return name;
+  }
+
+  input(root: "args" | "ctx"): Code {
+    this.#inputs.add(root);
+    return root === "args" ? ts`args` : ts`ctx`;
+  }
+
+  /** The input as a parameter, once every rule is written. */
+  parameter(root: "args" | "ctx"): Code {
+    return this.#inputs.has(root) ? this.input(root) : ts`_${this.input(root)}`;
+  }
+}

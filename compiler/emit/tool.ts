@@ -1,0 +1,161 @@
+import { pathText, type Path } from "../../grammar/path.js";
+import type { Outcome } from "../../runtime/reason.js";
+import type { ToolIr } from "../check/ir.js";
+import {
+  comment,
+  joined,
+  lines,
+  literal,
+  member,
+  object,
+  template,
+  ts,
+  type Code,
+} from "./code.js";
+import { isInherited } from "./expression.js";
+import type { ModuleWriter, Section } from "./module-writer.js";
+import { camel, Names, pascal } from "./names.js";
+import { emitRule, emitRuleEntry } from "./rule.js";
+import { ToolWriter } from "./tool-writer.js";
+import { emitFields, emitType } from "./types.js";
+
+export interface ExportedNames {
+  readonly guard: Code;
+  readonly args: Code;
+  readonly context: Code;
+  readonly sources: Code;
+}
+
+/** Claimed for every tool before any other name, so that no rule can change what users import. */
+export function claimExports(module: ModuleWriter, { name }: ToolIr): ExportedNames {
+  const title = /^[A-Z]/.test(pascal(name)) ? pascal(name) : `Tool${pascal(name)}`;
+  return {
+    guard: module.names.claim(`guard${title}`),
+    args: module.names.claim(`${title}Args`),
+    context: module.names.claim(`${title}Context`),
+    sources: module.names.claim(`${title}Sources`),
+  };
+}
+
+/** Writes a tool's part of the module, and names the constant that holds the tool. */
+export function emitTool(
+  module: ModuleWriter,
+  ir: ToolIr,
+  exported: ExportedNames,
+  unruled: Outcome,
+): { section: Section; name: Code } {
+  const writer = new ToolWriter(module, ir);
+  const { section } = writer;
+  const grounded = ir.sources.length > 0;
+  section.raw(comment([`Tool: ${ir.name}`]));
+  section.type(exported.args, emitType(ir.args));
+  section.type(
+    exported.context,
+    ir.context.size > 0 ? ts`Context & ${emitFields(ir.context)}` : ts`Context`,
+  );
+  if (grounded)
+    section.type(exported.sources, ts`rt.Sources<${joined(ir.sources.map(literal), ts` | `)}>`);
+
+  const checking = ir.rules.length > 0 ? emitChecking(writer, exported) : undefined;
+  // Listing a tool as `read` is its rule: it needs no protection.
+  const outcome = ir.kind === "read" ? "allow" : unruled;
+  const settings = object(
+    [
+      ["name", literal(ir.name)],
+      ["kind", literal(ir.kind)],
+      ["sources", grounded ? ts`[${ir.sources.map(literal)}]` : undefined],
+      ["rules", checking?.table],
+      ["check", checking?.check],
+      ["unruled", checking ? undefined : literal(outcome)],
+      ...emitViews(ir, exported),
+    ],
+    true,
+  );
+  const name = module.names.claim(camel(ir.name, "tool"));
+  section.constant(name, ts`new ${grounded ? ts`rt.GroundedTool` : ts`rt.Tool`}(${settings})`);
+  emitGuard(section, ir, exported, name);
+  return { section, name };
+}
+
+function emitChecking(writer: ToolWriter, exported: ExportedNames): { table: Code; check: Code } {
+  const { ir, module, section } = writer;
+  const [table, check] = [
+    module.names.claim(camel(ir.name, "rules")),
+    module.names.claim(camel("check", ir.name)),
+  ];
+  const entryNames = new Names();
+  const rules = ir.rules.map((rule) => ({
+    rule,
+    entry: entryNames.claim(
+      camel(rule.argument ?? (rule.label === "policy" ? "call" : ""), rule.label),
+    ),
+  }));
+  section.constant(
+    table,
+    ts`{\n${rules.map(({ rule, entry }) => ts`${entry}: ${emitRuleEntry(rule)}`)}\n}`,
+  );
+  const statements = rules.map(({ rule, entry }) => emitRule(writer, rule, ts`rules.${entry}`));
+  section.function(
+    check,
+    [
+      { name: writer.parameter("args"), type: ts`rt.Unchecked<${exported.args}>` },
+      { name: writer.parameter("ctx"), type: ts`rt.Unchecked<${exported.context}>` },
+      { name: ts`call`, type: ir.sources.length > 0 ? ts`rt.GroundedCall` : ts`rt.Call` },
+    ],
+    ts`void`,
+    joined(
+      [lines([ts`const rules = ${table};`, ...writer.letStatements]), ...statements],
+      ts`\n\n`,
+    ),
+  );
+  return { table, check };
+}
+
+function emitViews(
+  { preview, reportArgs }: ToolIr,
+  exported: ExportedNames,
+): [string, Code | undefined][] {
+  const placeholders = preview?.filter((part) => typeof part !== "string") ?? [];
+  const shown = new Map(
+    [...placeholders, ...reportArgs].map((path) => [pathText(path), emitPick(path)]),
+  );
+  const text = preview?.map((part) =>
+    typeof part === "string" ? part : ts`show(${literal(pathText(part))})`,
+  );
+  return [
+    ["preview", text && ts`(${placeholders.length > 0 ? ts`show` : ts``}) => ${template(text)}`],
+    [
+      "reportArgs",
+      reportArgs.length > 0
+        ? ts`[${reportArgs.map((path) => literal(pathText(path)))}]`
+        : undefined,
+    ],
+    [
+      "shown",
+      shown.size > 0 ? ts`(args: rt.Unchecked<${exported.args}>) => (${object(shown)})` : undefined,
+    ],
+  ];
+}
+
+function emitPick(path: Path): Code {
+  const [{ name }] = path;
+  if (path.length === 1 && !isInherited(name)) return member(ts`args`, name);
+  return ts`rt.pick(args, ${path.map((step) => literal(step.kind === "field" ? step.name : "[]"))})`;
+}
+
+function emitGuard(section: Section, ir: ToolIr, exported: ExportedNames, tool: Code): void {
+  const grounded = ir.sources.length > 0;
+  const parameters = [
+    { name: ts`args`, type: exported.args },
+    { name: ts`ctx`, type: exported.context, optional: !grounded && ir.context.size === 0 },
+    ...(grounded ? [{ name: ts`sources`, type: exported.sources }] : []),
+    { name: ts`options`, type: ts`rt.DecideOptions`, optional: true },
+  ];
+  section.function(
+    exported.guard,
+    parameters,
+    grounded ? ts`Promise<rt.Decision>` : ts`rt.Decision`,
+    ts`return ${tool}.decide(${parameters.map(({ name }) => name)});`,
+    ts`Answers allow, hold or block. It has no side effect and never throws.`,
+  );
+}

@@ -1,0 +1,158 @@
+// The shape of a rule file. The build turns it into a validator with Ajv.
+
+export const TYPE_NAMES = ["string", "number", "integer", "boolean", "list", "object"] as const;
+export const ORDER_OPS = ["eq", "ne", "lt", "lte", "gt", "gte"] as const;
+export const COLUMN_OPS = [...ORDER_OPS, "in", "not_in", "contains", "set", "empty"] as const;
+
+type Schema = Record<string, unknown>;
+
+function record(properties: Record<string, Schema>, more: Schema = {}): Schema {
+  return { type: "object", properties, additionalProperties: false, ...more };
+}
+
+function ref(name: string, description?: string): Schema {
+  return { $ref: `#/definitions/${name}`, ...(description && { description }) };
+}
+
+function text(description: string): Schema {
+  return { type: "string", minLength: 1, description };
+}
+
+function expression(description: string): Schema {
+  return { type: ["string", "boolean"], description };
+}
+
+function mapOf(values: Schema, description: string): Schema {
+  return { type: "object", additionalProperties: values, description };
+}
+
+/** Applies `then` to a map only. Unlike `anyOf`, it gives one error rather than one a branch. */
+function orMap(others: string[], then: Schema): Schema {
+  return { type: [...others, "object"], if: { type: "object" }, then };
+}
+
+const onFail = { enum: ["hold", "block"], description: "The outcome when the rule is false." };
+const message = text("What the model is told when this rule decides. Keep thresholds out of it.");
+
+const lookup = {
+  source: text("The name of the Source to ask."),
+  query: text("One SELECT, with placeholders such as %(value)s."),
+  path: text("The path of an HTTP GET, with placeholders such as {value}."),
+  select: text("The dotted path to the rows in a JSON answer, or . for the answer itself."),
+  not_found: {
+    enum: ["empty", "error"],
+    description: "What a 404 means to a check that passes on no rows.",
+  },
+  exact: {
+    type: "boolean",
+    description: "False lets the database match keys as loosely as it does.",
+  },
+  retries: {
+    type: "integer",
+    minimum: 0,
+    maximum: 5,
+    description: "Further attempts after a Source fails.",
+  },
+};
+
+const check = {
+  ...lookup,
+  when: expression("The check applies only if this is true."),
+  expect: { enum: ["row", "absent"], description: "Whether there must be a row, or none." },
+  match: {
+    type: "array",
+    minItems: 1,
+    items: ref("match"),
+    description: "What the rows must satisfy.",
+  },
+  on_fail: onFail,
+  message,
+};
+
+const policy = ref("policies", "Conditions that hold the call for review when they are false.");
+
+export const rulesSchema = {
+  $schema: "http://json-schema.org/draft-07/schema#",
+  title: "ActionRail rule file",
+  ...record(
+    {
+      definitions: text("A JSON file with the tools and their schemas, relative to this file."),
+      context: mapOf(
+        { enum: TYPE_NAMES },
+        "The trusted values that the application supplies, with their types.",
+      ),
+      unruled: {
+        enum: ["allow", "hold", "block"],
+        description: "The outcome for tools without a rule.",
+      },
+      checks: mapOf(record(check, { required: ["source"] }), "Named checks, for `use`."),
+      tools: mapOf(ref("tool"), "The rules of each tool, by its name."),
+    },
+    { required: ["tools"], patternProperties: { "^x-": {} } },
+  ),
+  definitions: {
+    tool: record({
+      kind: { enum: ["consequential", "read"], description: "Whether the tool has an effect." },
+      let: mapOf(
+        orMap(["string", "number", "boolean"], record(lookup, { required: ["source"] })),
+        "Names for expressions, and for the rows of lookups.",
+      ),
+      policy,
+      args: mapOf(ref("argument"), "The rules of each argument, by its name or path."),
+      write: record({
+        preview: text("The effect in words, with arguments in braces."),
+        report_args: {
+          type: "array",
+          items: text("An argument or a path into one."),
+          description: "The arguments whose values may appear in reports.",
+        },
+      }),
+    }),
+    argument: record({
+      type: { enum: TYPE_NAMES, description: "The argument's type, where no schema gives it." },
+      optional: {
+        type: "boolean",
+        description: "Skips the rules when the argument is absent, null or an empty list.",
+      },
+      policy,
+      ground: record(
+        {
+          checks: {
+            type: "array",
+            items: record({
+              use: text("The name of a check under the top-level `checks`."),
+              ...check,
+            }),
+            description: "Lookups that must all confirm the value.",
+          },
+        },
+        { required: ["checks"] },
+      ),
+    }),
+    policy: orMap(
+      ["string", "boolean"],
+      record(
+        { expr: expression("The condition."), on_fail: onFail, message },
+        { required: ["expr"] },
+      ),
+    ),
+    policies: {
+      if: { type: "array" },
+      then: { type: "array", minItems: 1, items: ref("policy") },
+      else: ref("policy"),
+    },
+    match: record({
+      column: text("A column, or a dotted path into JSON."),
+      op: { enum: COLUMN_OPS, description: "How the column is compared. The default is eq." },
+      value: { description: "A value to compare with." },
+      ctx: text("A context key to compare with."),
+      arg: text("An argument to compare with."),
+      now: {
+        type: ["string", "number"],
+        description: "A time to compare with, as an offset from now: -30d.",
+      },
+      rows: { enum: ORDER_OPS, description: "Compares the number of rows with `value`." },
+      expr: expression("A condition over `row` or `rows`."),
+    }),
+  },
+};

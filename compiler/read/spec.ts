@@ -1,0 +1,86 @@
+// A rule file as its author wrote it, with the place of every part. Nothing is resolved yet.
+import type { Range } from "../../grammar/ast.js";
+import type { Outcome } from "../../runtime/reason.js";
+import type { COLUMN_OPS, ORDER_OPS, TYPE_NAMES } from "./rules-schema.js";
+import type { Text, Tree } from "./tree.js";
+
+export type TypeName = (typeof TYPE_NAMES)[number];
+export type CountOp = (typeof ORDER_OPS)[number];
+export type ColumnOp = (typeof COLUMN_OPS)[number];
+
+export interface RulesSpec {
+  readonly definitions: Text | undefined;
+  readonly context: ReadonlyMap<string, TypeName | undefined> | undefined;
+  readonly unruled: Outcome;
+  readonly namedChecks: readonly CheckSpec[];
+  readonly tools: readonly ToolSpec[];
+}
+
+export interface ToolSpec {
+  readonly name: Text;
+  readonly kind: "consequential" | "read";
+  readonly lets: readonly LetSpec[];
+  /** The tool's own policies and its arguments, in the order written. */
+  readonly subjects: readonly SubjectSpec[];
+  readonly preview: Text | undefined;
+  readonly reportArgs: readonly Text[];
+}
+
+export interface LetSpec {
+  readonly name: Text;
+  /** Undefined where it could not be read. */
+  readonly value: Text | LookupSpec | undefined;
+}
+
+/** An argument with its rules, or without a `key` the call as a whole. */
+export interface SubjectSpec {
+  readonly key: Text | undefined;
+  readonly type: { readonly name: TypeName; readonly at: Range } | undefined;
+  readonly optional: boolean;
+  readonly rules: readonly (PolicySpec | CheckSpec)[];
+}
+
+export interface PolicySpec {
+  readonly kind: "policy";
+  readonly expr: Text;
+  readonly onFail: "hold" | "block";
+  readonly message: string | undefined;
+}
+
+export interface LookupSpec {
+  readonly kind: "lookup";
+  readonly source: Text;
+  readonly query: Text | undefined;
+  readonly path: Text | undefined;
+  readonly select: Text | undefined;
+  readonly notFound: "empty" | "error" | undefined;
+  readonly exact: boolean | undefined;
+  readonly retries: number | undefined;
+}
+
+export interface CheckSpec {
+  readonly kind: "check";
+  /** Set for a named check. */
+  readonly name: string | undefined;
+  readonly lookup: LookupSpec;
+  readonly when: Text | undefined;
+  readonly expect: "row" | "absent" | undefined;
+  readonly match: readonly MatchSpec[];
+  readonly onFail: "hold" | "block";
+  readonly message: string | undefined;
+}
+
+export type Operand =
+  | { readonly from: "value"; readonly value: Tree }
+  | { readonly from: "ctx" | "arg" | "now"; readonly value: Text };
+
+export type MatchSpec = { readonly written: Tree } & (
+  | {
+      readonly kind: "column";
+      readonly column: Text;
+      readonly op: ColumnOp;
+      readonly operand: Operand | undefined;
+    }
+  | { readonly kind: "rows"; readonly op: CountOp; readonly count: number }
+  | { readonly kind: "expr"; readonly expr: Text }
+);
