@@ -15,7 +15,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["{grammar,compiler,runtime,cli,scripts,examples}/**/*.ts"],
+    files: ["{grammar,compiler,runtime,cli,scripts,examples,bench}/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -36,7 +36,8 @@ type OptionsFor<Name extends string> = string extends Name
  * const decision = await rail.decide("issue_refund", args, { customer_id });
  */
 export class ActionRuntime<Tools extends AnyTool = AnyTool> {
-  readonly #tools: ReadonlyMap<string, AnyTool>;
+  /** V8 finds a name here faster than in a Map, or in what `Object.create(null)` makes. */
+  readonly #tools = Object.setPrototypeOf({}, null) as Record<string, AnyTool>;
   readonly #otherTools: RuleSet["otherTools"];
   readonly #sources: Sources;
   readonly #options: RuntimeOptions;
@@ -45,7 +46,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
     if (!Array.isArray((rules as Partial<RuleSet> | undefined)?.tools)) {
       throw new TypeError("ActionRuntime needs the default export of a generated module.");
     }
-    this.#tools = new Map(rules.tools.map((tool) => [tool.settings.name, tool]));
+    for (const tool of rules.tools) this.#tools[tool.settings.name] = tool;
     this.#otherTools = rules.otherTools;
     this.#sources = { ...options.sources };
     this.#options = options;
@@ -64,7 +65,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
     ctx?: object,
   ): DecisionFor<Name, GroundedNames<Tools>>;
   decide(name: string, args: unknown, ctx?: object): Decision | Promise<Decision> {
-    const tool = this.#tools.get(name);
+    const tool = typeof name === "string" ? this.#tools[name] : undefined;
     if (tool === undefined) return this.#decideOther(name);
     return tool instanceof Tool
       ? tool.decide(args, ctx, this.#options)

@@ -1,0 +1,4 @@
+import type { Scenario } from "../scenario.js";
+import { policyScenarios } from "./policy.js";
+
+export const scenarios: Readonly<Record<string, Scenario>> = { ...policyScenarios };
