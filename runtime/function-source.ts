@@ -1,9 +1,8 @@
-import { withDeadline } from "./deadline.js";
+import { Deadline, timeoutOf, type TimeoutOption } from "./deadline.js";
 import { fillPath } from "./fill-path.js";
 import {
-  DEFAULT_TIMEOUT_MS,
   MAX_ROWS,
-  SourceError,
+  permanent,
   tooManyRows,
   type Bound,
   type Row,
@@ -18,10 +17,8 @@ import { isObject } from "./values/read.js";
  * @example
  * const crm = functionSource(findCustomers, { timeoutMs: 500 });
  */
-export function functionSource(
-  find: SourceFunction,
-  { timeoutMs = DEFAULT_TIMEOUT_MS }: { timeoutMs?: number } = {},
-): SourceAdapter {
+export function functionSource(find: SourceFunction, options: TimeoutOption = {}): SourceAdapter {
+  const timeoutMs = timeoutOf(options);
   return {
     async lookup(lookup, values) {
       // Made on demand: a signal costs more than all the rest of a decision.
@@ -35,7 +32,9 @@ export function functionSource(
           return control().signal;
         },
       });
-      const rows = await withDeadline(timeoutMs, Promise.resolve(found), () => control().abort());
+      const rows = await new Deadline(timeoutMs).race(Promise.resolve(found), () =>
+        control().abort(),
+      );
       return { rows: checkedRows(rows) };
     },
     close: () => Promise.resolve(),
@@ -48,5 +47,5 @@ function checkedRows(rows: unknown): readonly Row[] {
     // `[await findOne()]` holds null or undefined when nothing was found, and that is not a row.
     if (rows.findIndex((row) => !isObject(row)) === -1) return rows as Row[];
   }
-  throw new SourceError("the function must return a list of objects", { permanent: true });
+  throw permanent("the function must return a list of objects");
 }

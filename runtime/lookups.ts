@@ -1,7 +1,14 @@
 import { evaluationError, Fault } from "./fault.js";
 import { functionSource } from "./function-source.js";
 import type { DecideOptions } from "./options.js";
-import { SourceError, type Answer, type Bound, type Lookup, type Sources } from "./source.js";
+import {
+  permanent,
+  SourceError,
+  type Answer,
+  type Bound,
+  type Lookup,
+  type Sources,
+} from "./source.js";
 
 const MAX_LOOKUPS = 1_000;
 const FIRST_RETRY_MS = 25;
@@ -63,7 +70,7 @@ export class Lookups {
 
   #lookUp(lookup: Lookup, values: readonly Bound[]): Answer | Promise<Answer> {
     const source = Object.hasOwn(this.sources, lookup.source) && this.sources[lookup.source];
-    if (!source) throw new SourceError("no Source of this name was given", { permanent: true });
+    if (!source) throw permanent("no Source of this name was given");
     return (typeof source === "function" ? functionSource(source) : source).lookup(lookup, values);
   }
 

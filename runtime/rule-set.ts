@@ -1,3 +1,4 @@
+import type { DeclaredSource } from "./declared-source.js";
 import type { Outcome } from "./reason.js";
 import type { GroundedTool, Tool } from "./tool.js";
 
@@ -16,16 +17,18 @@ export function requireContract(contract: number): void {
 export type AnyTool = Tool | GroundedTool;
 
 /** The default export of a generated module. */
-export interface RuleSet<Tools extends AnyTool = AnyTool> {
+export interface RuleSet<Tools extends AnyTool = AnyTool, Declared extends string = never> {
   readonly tools: readonly Tools[];
   /** For a name that is not among `tools`. With definitions it is `"unknown"`, which blocks. */
   readonly otherTools: Outcome | "unknown";
+  /** The Sources that the rule file declares, for `connect`. */
+  readonly sources?: Readonly<Record<Declared, DeclaredSource>>;
 }
 
 /** Infers a tuple: TypeScript gives up on reducing a union of a thousand tools. */
-export function ruleSet<const Tools extends readonly AnyTool[]>(
-  rules: RuleSet & { readonly tools: Tools },
-): RuleSet<Tools[number]> {
+export function ruleSet<const Tools extends readonly AnyTool[], Declared extends string = never>(
+  rules: RuleSet<AnyTool, Declared> & { readonly tools: Tools },
+): RuleSet<Tools[number], Declared> {
   return rules;
 }
 

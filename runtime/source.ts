@@ -76,10 +76,15 @@ export class SourceError extends Error {
   }
 }
 
+/** A failure that asking again would only repeat. */
+export function permanent(message: string, cause?: unknown): SourceError {
+  return new SourceError(message, { cause, permanent: true });
+}
+
 export function tooManyRows(): SourceError {
-  return new SourceError("the answer is over the limit of 10,000 rows", { permanent: true });
+  return permanent("the answer is over the limit of 10,000 rows");
 }
 
 export function tooManyBytes(): SourceError {
-  return new SourceError("the answer is over the limit of 10 MB", { permanent: true });
+  return permanent("the answer is over the limit of 10 MB");
 }

@@ -15,6 +15,10 @@ const parts = {
     "node:",
     "better-sqlite3",
     "undici",
+    "pg",
+    "postgres-array",
+    "mysql2",
+    "@modelcontextprotocol/client",
   ],
   "runtime/": [],
   "compiler/": [
@@ -27,6 +31,7 @@ const parts = {
     "ts-morph",
     "prettier",
     "fastest-levenshtein",
+    "libpg-query",
   ],
   "generated/": ["actionrail/runtime"],
 };

@@ -1,15 +1,21 @@
-// From a JSON body to rows. Whatever might be an envelope or a partial page is an error.
+// From a JSON body to rows. Whatever might be an envelope or a part of the rows is an error.
+import { parse } from "../language/json.js";
 import { MAX_ROWS, SourceError, tooManyRows, type Answer, type Row } from "../source.js";
 import { isNull, own } from "../values/fields.js";
 import { isEmpty } from "../values/match.js";
 import { isObject, type Fields } from "../values/read.js";
+import { envelopePromisesMore, incomplete } from "./paging.js";
 
-/** Fields by which APIs say that there is another page, without case, `_` or `-`. */
-const MORE =
-  /^(?:has(?:more|next|nextpage)|more|istruncated|truncated|incompleteresults|next(?:page)?(?:token|cursor|url|uri|link|offset|marker)?|nextrecordsurl|@odata\.nextlink|continuationtoken|lastevaluatedkey)$/;
-const TOTAL = /^(?:total(?:count|size|results|items|elements|records)?|count|@odata\.count)$/;
-/** Objects beside the rows that hold such fields. */
-const PAGING = /^(?:meta|metadata|responsemetadata|links|paging|pagination|pageinfo|page)$/;
+/** Fatal, or `Jörg` and `Jürg` in Latin-1 would read alike. */
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function parseAnswer(body: Uint8Array | string): unknown {
+  try {
+    return parse(typeof body === "string" ? body : utf8.decode(body));
+  } catch (cause) {
+    throw new SourceError("the answer is not JSON", { cause });
+  }
+}
 
 export function toAnswer(body: unknown, select: string | undefined): Answer {
   let selected = body;
@@ -21,9 +27,10 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
         ? own(selected, step)
         : undefined;
   }
-  if (isObject(selected)) {
+  if (envelopes[0] && reportsFailure(envelopes[0]))
+    throw new SourceError("the answer reports a failure");
+  if (isObject(selected))
     return select === undefined ? { rows: [selected], form: "object" } : { rows: [selected] };
-  }
   if (!Array.isArray(selected)) {
     throw new SourceError(
       select === undefined
@@ -31,35 +38,17 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
         : "`select` finds no list or object in the answer",
     );
   }
-  if (selected.length > MAX_ROWS) throw tooManyRows();
   const { length } = selected;
-  if (envelopes.some((envelope) => promisesMore(envelope, length, 0))) throw incomplete();
-  if (envelopes.some(reportsFailure)) throw new SourceError("the answer reports a failure");
+  if (length > MAX_ROWS) throw tooManyRows();
+  if (envelopes.some((envelope) => envelopePromisesMore(envelope, length))) throw incomplete();
   return { rows: selected.map(toRow) };
-}
-
-export function incomplete(): SourceError {
-  return new SourceError("the answer is one page of several", { permanent: true });
-}
-
-function promisesMore(envelope: Fields, rows: number, depth: number): boolean {
-  return Object.entries(envelope).some(([key, value]) => {
-    const name = key.toLowerCase().replace(/[-_]/g, "");
-    if (MORE.test(name)) return value !== false && value !== 0 && !isEmpty(value);
-    if (TOTAL.test(name)) return typeof value === "number" && value > rows;
-    if (name === "done") return value === false;
-    return (
-      depth < 2 && PAGING.test(name) && isObject(value) && promisesMore(value, rows, depth + 1)
-    );
-  });
 }
 
 function reportsFailure({ ok, success, error, errors }: Fields): boolean {
   return (
     ok === false ||
     success === false ||
-    (Boolean(error) && !isEmpty(error)) ||
-    (Boolean(errors) && !isEmpty(errors))
+    [error, errors].some((field) => Boolean(field) && !isEmpty(field))
   );
 }
 

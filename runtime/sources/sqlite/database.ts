@@ -1,35 +1,62 @@
 import { statSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import { SourceError, type Answer, type Row } from "../../source.js";
-import { RowCollector } from "../rows.js";
-import { fromSqlite, type SqliteValue } from "./values.js";
-
-/** Called for each row whose key the database matched. Its argument says if it matched exactly. */
-export const KEY_FUNCTION = "actionrail_key";
+import { MAX_ANSWER_BYTES, MAX_ROWS, permanent, SourceError } from "../../source.js";
+import { sizeOf } from "../sql/rows.js";
+import type { SqliteValue } from "./dialect.js";
 
 const MAX_STATEMENTS = 500;
+/** One pass over a file of this size takes a few milliseconds. */
+const SMALL_FILE_BYTES = 4_000_000;
 
-export interface Statement {
-  readonly sql: string;
-  readonly parameters: readonly SqliteValue[];
+export interface Result {
+  readonly columns: readonly string[];
+  /** Reading stops just past a limit. */
+  readonly lists: readonly unknown[][];
+}
+
+export interface Prepared {
+  readonly statement: Sqlite.Statement<SqliteValue[], unknown[]>;
+  readonly plan: readonly string[];
+  /** Set where it may run long. The driver blocks the event loop, and cannot be interrupted. */
+  slow: boolean;
 }
 
 /** A read-only connection to one file, opened when first needed. */
 export class Database {
   #connection: Sqlite.Database | undefined;
   #inode = 0;
-  readonly #prepared = new Map<string, Sqlite.Statement<SqliteValue[], unknown[]>>();
-  #exactKeys = false;
-  #matchedLoosely = false;
+  readonly #prepared = new Map<string, Prepared>();
 
-  constructor(private readonly path: string) {}
+  constructor(readonly path: string) {}
 
-  answer(statement: Statement): Answer {
-    const connection = this.#open();
-    const rows = this.#rows(connection, statement, false);
-    return this.#matchedLoosely
-      ? { rows, exactRows: this.#rows(connection, statement, true) }
-      : { rows };
+  prepare(sql: string, parameters: readonly SqliteValue[]): Prepared {
+    const file = statSync(this.path, { throwIfNoEntry: false });
+    // After the file is swapped for another, an open handle would go on reading the old one.
+    if (file?.ino !== this.#inode) this.close();
+    if (!file) throw new SourceError("the database file does not exist");
+    this.#inode = file.ino;
+    const known = this.#prepared.get(sql);
+    if (known) return known;
+
+    // No busy timeout: waiting for a lock would block the event loop.
+    this.#connection ??= new Sqlite(this.path, { readonly: true, fileMustExist: true, timeout: 0 });
+    const statement = this.#connection.prepare<SqliteValue[], unknown[]>(sql);
+    // A read-only connection alone would still run ATTACH, PRAGMA and VACUUM INTO.
+    if (!statement.reader || !statement.readonly) throw permanent("the query does not only read");
+    const steps = this.#connection
+      .prepare<SqliteValue[], { detail: string }>(`EXPLAIN QUERY PLAN ${sql}`)
+      .all(...parameters);
+    const plan = steps.map(({ detail }) => detail);
+    const passes = plan.filter((step) =>
+      /^(?:SCAN (?!CONSTANT)|RECURSIVE)|AUTOMATIC/.test(step),
+    ).length;
+    const slow =
+      passes > (file.size <= SMALL_FILE_BYTES ? 1 : 0) ||
+      plan.some((step) => step.includes("VIRTUAL TABLE"));
+    if (this.#prepared.size >= MAX_STATEMENTS) this.#prepared.clear();
+    const prepared = { statement: statement.raw().safeIntegers(), plan, slow };
+    this.#prepared.set(sql, prepared);
+    return prepared;
   }
 
   close(): void {
@@ -37,48 +64,15 @@ export class Database {
     this.#connection = undefined;
     this.#prepared.clear();
   }
+}
 
-  #open(): Sqlite.Database {
-    const file = statSync(this.path, { throwIfNoEntry: false });
-    // After the file is swapped for another, an open handle would go on reading the old one.
-    if (file?.ino !== this.#inode) this.close();
-    if (!file) throw new SourceError("the database file does not exist");
-    this.#inode = file.ino;
-    // No busy timeout: waiting for a lock would freeze the event loop.
-    return (this.#connection ??= new Sqlite(this.path, {
-      readonly: true,
-      fileMustExist: true,
-      timeout: 0,
-    })
-      .defaultSafeIntegers()
-      .function(KEY_FUNCTION, { safeIntegers: false, directOnly: true }, (exact: unknown) => {
-        if (exact === 0) this.#matchedLoosely = true;
-        return exact === 0 && this.#exactKeys ? 0 : 1;
-      }));
+export function read({ statement }: Prepared, parameters: readonly SqliteValue[]): Result {
+  const lists: unknown[][] = [];
+  let bytes = 0;
+  for (const list of statement.iterate(...parameters)) {
+    for (const value of list) bytes += sizeOf(value);
+    if (lists.push(list) > MAX_ROWS || bytes > MAX_ANSWER_BYTES) break;
   }
-
-  #rows(connection: Sqlite.Database, { sql, parameters }: Statement, exactKeys: boolean): Row[] {
-    this.#exactKeys = exactKeys;
-    this.#matchedLoosely = false;
-    const statement = this.#prepare(connection, sql);
-    // The columns are read after the first step, when SQLite has noticed a changed schema.
-    const collect = (): RowCollector =>
-      new RowCollector(statement.columns().map(({ name }) => name));
-    let collector: RowCollector | undefined;
-    for (const values of statement.iterate(...parameters))
-      (collector ??= collect()).add(values.map(fromSqlite));
-    return (collector ?? collect()).rows;
-  }
-
-  #prepare(connection: Sqlite.Database, sql: string): Sqlite.Statement<SqliteValue[], unknown[]> {
-    const known = this.#prepared.get(sql);
-    if (known) return known;
-    const statement = connection.prepare<SqliteValue[], unknown[]>(sql);
-    // A read-only connection alone would still run ATTACH, PRAGMA and VACUUM INTO.
-    if (!statement.reader || !statement.readonly)
-      throw new SourceError("the query does not only read", { permanent: true });
-    if (this.#prepared.size >= MAX_STATEMENTS) this.#prepared.clear();
-    this.#prepared.set(sql, statement.raw());
-    return statement;
-  }
+  // Read last: SQLite notices a changed schema only when the statement runs.
+  return { columns: statement.columns().map(({ name }) => name), lists };
 }

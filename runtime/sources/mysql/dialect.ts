@@ -1,0 +1,53 @@
+import { permanent } from "../../source.js";
+import { scalarText, type Scalar } from "../../values/bind.js";
+import { toInstant } from "../../values/instant.js";
+import { isNum } from "../../values/number.js";
+import type { KeyParts, SqlDialect } from "../sql/statement.js";
+
+/** ER_DATA_OUT_OF_RANGE, which EXP(1000) raises. */
+export const PROBE_ERRNO = 1690;
+
+/** Always text: against a number, the server reads every id that is not one as 0. */
+function spelling(value: Scalar): string {
+  return scalarText(typeof value === "boolean" ? Number(value) : value);
+}
+
+function decimal(value: Scalar): string {
+  const text = spelling(value);
+  if (!/^-?\d{1,35}(?:\.\d{1,30})?$/.test(text))
+    throw permanent("MySQL cannot hold a number with this many digits");
+  return text;
+}
+
+/** `n` is a number, `p` text that is plainly a number or a time, and `t` any other text. */
+function classOf(value: Scalar): string {
+  if (typeof value !== "string") return isNum(value) ? "n" : "p";
+  return /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(value) || toInstant(value) ? "p" : "t";
+}
+
+function bytes(sql: string): string {
+  return `CAST(CONVERT(${sql} USING utf8mb4) AS BINARY)`;
+}
+
+/** Decimals and times have no character set, and may be spelled otherwise, though not with a tail of junk. */
+function asStored({ column, operands }: KeyParts<string>): string {
+  const same = `${bytes(column)} IN (${operands.map(({ bind }) => bytes(bind(spelling))).join(", ")})`;
+  if (operands.some(({ valueClass }) => valueClass === "t")) return same;
+  return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^(0|-?[1-9][0-9]*)$')`;
+}
+
+export const dialect: SqlDialect<string> = {
+  name: "mysql",
+  classOf,
+  mark: () => "?",
+  // As text, a number would be compared through a double, or by the alphabet.
+  value: ({ valueClass, bind }, position) =>
+    valueClass === "n" && position === "quantity"
+      ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))`
+      : bind(spelling),
+  key(key, form) {
+    const matched = key.written();
+    if (form === "exact") return `${matched} AND ${asStored(key)}`;
+    return `${matched} AND EXP(IF(${key.written()} AND NOT (${asStored(key)}), 1000, 0))`;
+  },
+};

@@ -1,0 +1,40 @@
+import type { InspectableSource } from "../inspection.js";
+import { Pool } from "../pool.js";
+import { sqlSource } from "../sql/sql-source.js";
+import type { Statement } from "../sql/statement.js";
+import { isStatementError, PostgresConnection } from "./connection.js";
+import { dialect, PROBE_CODE } from "./dialect.js";
+import { inspect } from "./inspect.js";
+import { Query } from "./query.js";
+import { Scheduler } from "./scheduler.js";
+import { readSettings, type PostgresOptions } from "./settings.js";
+
+export type { PostgresOptions };
+
+/**
+ * A PostgreSQL database as a Source. It keeps connections of its own, and opens them when needed.
+ *
+ * @example
+ * const sources = { billing: postgres(billingUrl, { timeoutMs: 2000 }) };
+ */
+export function postgres(url: string, options: PostgresOptions = {}): InspectableSource {
+  const settings = readSettings(url, options);
+  const pool = new Pool(() => new PostgresConnection(settings), options);
+  const scheduler = new Scheduler(pool);
+  const queries = new WeakMap<Statement<string>, Query>();
+  return sqlSource(
+    {
+      dialect,
+      run(statement, values, deadline) {
+        let query = queries.get(statement);
+        if (query === undefined) queries.set(statement, (query = new Query(statement)));
+        return scheduler.run(query, values, deadline);
+      },
+      isProbeError: (cause) => isStatementError(cause) && cause.code === PROBE_CODE,
+      inspect: (statement, _, deadline) =>
+        pool.use(deadline, (connection) => inspect(connection, statement, deadline.remainingMs)),
+      close: () => pool.close(),
+    },
+    options,
+  );
+}

@@ -1,0 +1,58 @@
+import { permanent } from "../../source.js";
+import { scalarText, type Scalar } from "../../values/bind.js";
+import { Decimal } from "../../values/number.js";
+import type { KeyParts, SqlDialect } from "../sql/statement.js";
+
+export type SqliteValue = string | number | bigint;
+
+/** `abs` of the least integer overflows, which is the one error that plain SQL can raise at will. */
+export const PROBE_ERROR = "integer overflow";
+
+const WHOLE = /^(?:0|-?[1-9]\d{0,17})$/;
+
+/** The driver binds every `number` as REAL, and 12.0 does not equal the text '12'. */
+function toSqlite(value: Scalar): SqliteValue {
+  if (typeof value === "string") return value;
+  if (typeof value === "boolean" || Number.isInteger(value)) return BigInt(value as number);
+  if (!(value instanceof Decimal)) return value;
+  const whole = value.digits.includes(".") ? undefined : BigInt(value.digits);
+  if (whole !== undefined && BigInt.asIntN(64, whole) === whole) return whole;
+  throw permanent("SQLite cannot hold a number with this many digits");
+}
+
+function spelling(value: Scalar): string {
+  return scalarText(typeof value === "boolean" ? Number(value) : value);
+}
+
+function otherType(value: Scalar): SqliteValue {
+  return typeof value === "string" ? BigInt(value) : spelling(value);
+}
+
+/** A column without a type holds 12 and '12' apart, and a blocklist must not miss the one for the other. */
+function inEitherType({ column, operands, written }: KeyParts<SqliteValue>): string {
+  const comparison = written();
+  const others = operands
+    .filter(({ valueClass }) => valueClass === "w")
+    .map(({ bind }) => bind(otherType));
+  return others.length === 0
+    ? comparison
+    : `(${comparison} OR ${column} IN (${others.join(", ")}))`;
+}
+
+function asStored({ column, operands }: KeyParts<SqliteValue>): string {
+  const spellings = operands.map(({ bind }) => bind(spelling)).join(", ");
+  return `(typeof(${column}) NOT IN ('text', 'integer') OR CAST(${column} AS TEXT) COLLATE BINARY IN (${spellings}))`;
+}
+
+export const dialect: SqlDialect<SqliteValue> = {
+  name: "sqlite",
+  classOf: (value) => (WHOLE.test(spelling(value)) ? "w" : "o"),
+  mark: () => "?",
+  value: ({ bind }) => bind(toSqlite),
+  key(key, form) {
+    const matched = inEitherType(key);
+    if (form === "exact") return `${matched} AND ${asStored(key)}`;
+    const differs = `${inEitherType(key)} AND NOT (${key.written()} AND ${asStored(key)})`;
+    return `${matched} AND abs(CASE WHEN ${differs} THEN -9223372036854775807 - 1 ELSE 1 END)`;
+  },
+};
