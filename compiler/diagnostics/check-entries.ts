@@ -22,22 +22,23 @@ export const checkEntries = {
   sql_not_reading: error(
     "A query must be a single SELECT that neither writes nor locks.",
     (found: string) => [
-      `A query may only read, but this one has ${found}.`,
-      "Write a single SELECT.",
+      `A query must be one SELECT, but this one has ${found}.`,
+      "Write a single SELECT that neither writes nor locks.",
     ],
   ),
   sql_unclosed: error("A quote or comment in the query has no end.", () => [
     "This quote or comment is never closed.",
+    "Close it. Inside SQL text, write a quote twice: `'it''s'`.",
   ]),
   sql_double_pipe: error(
-    "MySQL reads `||` as OR, so `id = 'A-' || %(value)s` matches every row.",
+    "MySQL reads `||` as OR, so `id = 'A-' || %(value)s` matches every row. The compiler reports it only where it knows that the Source is MySQL.",
     () => ["MySQL reads `||` as OR.", "Write CONCAT(…) or OR."],
   ),
   dead_placeholder: error(
     "A placeholder inside quotes or a comment is never bound, so the query would ignore the value.",
     (text: string) => [
       `${quoted(text)} is inside quotes or a comment, where it is never bound.`,
-      "Remove the quotes: values are bound, not pasted.",
+      "Write it bare: values are bound, not pasted. In a comment, remove it.",
     ],
   ),
   foreign_placeholder: error(
@@ -57,8 +58,8 @@ export const checkEntries = {
   unchecked_list: error(
     "`IN` finds rows for the ids that exist and says nothing of the rest, so one hit would let unknown ids through.",
     () => [
-      "One hit for this list would hide its unknown elements.",
-      "Add a `rows` or `expr` match or `expect: absent`, or check each element with a `[]` argument.",
+      "This check would pass if only one element of the list were found.",
+      "Add the match `expr: size(rows) == size(value)`, or check each element under a key that ends in `[]`. For a blocklist, write `expect: absent`.",
     ],
   ),
   invalid_url_path: error(

@@ -1,5 +1,6 @@
 import type { Range } from "../../grammar/ast.js";
 import { SourceFile } from "../source-file.js";
+import { withoutCascades } from "./cascades.js";
 import { catalogue, type DiagnosticCode } from "./catalogue.js";
 import type { Severity, Wording } from "./entry.js";
 
@@ -39,7 +40,8 @@ export class Diagnostics {
 
   /** In the order of the file. */
   list(): Diagnostic[] {
-    return [...this.#found.values()].sort((a, b) => (a.at?.start ?? -1) - (b.at?.start ?? -1));
+    const found = [...this.#found.values()];
+    return withoutCascades(found.sort((a, b) => (a.at?.start ?? -1) - (b.at?.start ?? -1)));
   }
 }
 

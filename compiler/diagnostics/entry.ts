@@ -58,8 +58,15 @@ export function didYouMean(name: string, known: Iterable<string>): string | unde
 
 /** A likely spelling, or else the choices if they are few. */
 export function suggest(name: string, known: readonly string[]): string | undefined {
-  const listed = known.length > 0 && known.length <= MAX_LISTED;
-  return (
-    didYouMean(name, known) ?? (listed ? `Choose from ${known.map(quoted).join(", ")}.` : undefined)
-  );
+  return didYouMean(name, known) ?? (known.length <= MAX_LISTED ? chooseFrom(known) : undefined);
+}
+
+export function chooseFrom(known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  return `${known.length === 1 ? "The only one is" : "Choose from"} ${either(known.map(quoted))}.`;
+}
+
+/** `a, b or c` */
+export function either(choices: readonly string[]): string {
+  return [choices.slice(0, -1).join(", "), ...choices.slice(-1)].filter(Boolean).join(" or ");
 }

@@ -32,7 +32,10 @@ function likely(name: string, known: string[]): string | undefined {
 }
 
 export const expressionEntries = {
-  syntax: error("The text is not an expression.", (problem: string) => [problem]),
+  syntax: error("The text is not an expression.", (problem: string) =>
+    // The grammar words a habit from another language as its fix.
+    problem.startsWith("Write ") ? ["The language spells this differently.", problem] : [problem],
+  ),
   too_complex: error(
     "An expression may nest 200 levels deep, `let` values included, and a chain of `&&`, `||` or comparisons may have 1,000 operands.",
     (limit: string) => [
@@ -43,9 +46,9 @@ export const expressionEntries = {
   unknown_name: error(
     "An expression sees its tool's arguments, `args`, `ctx`, `let` names, `now`, and where they exist `value`, `index`, `row` and `rows`.",
     (name: string, tool: string, known: string[]) => [
-      `${quoted(name)} is no argument of ${quoted(tool)}, nor any other known name.`,
+      `The rules of ${quoted(tool)} have no argument or other name ${quoted(name)}.`,
       likely(name, known) ??
-        `Write text in quotes, and a context value as ${quoted(`ctx.${name}`)}. Without definitions, declare an argument under \`args\`.`,
+        `For text, write ${quoted(`"${name}"`)}; for a context value, ${quoted(`ctx.${name}`)}. An argument must be in the definitions or, without them, under \`args\`.`,
     ],
   ),
   name_unavailable: error(
@@ -84,7 +87,10 @@ export const expressionEntries = {
     "Nothing is coerced. Types come from the tool's schema, from `type` and `context`, and otherwise from how the rules use a value.",
     (expected: string, found: string, help?: string) => [
       `Expected ${expected}, but this is ${found}.`,
-      help,
+      help ??
+        (expected === "an object" && found === "a list"
+          ? "Pick an element with `[0]`, or test each with `.all(x, …)`. A lookup gives a list of rows."
+          : undefined),
     ],
   ),
   not_an_option: error(
@@ -107,6 +113,6 @@ export const expressionEntries = {
   ),
   literal_needed: error(
     "A pattern or a format must be written in the rule, so that a model cannot supply one.",
-    (what: string) => [`The ${what} must be written out as text.`],
+    (what: string) => [`The ${what} must be written in the rule.`, "Write it here, in quotes."],
   ),
 };

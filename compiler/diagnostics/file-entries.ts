@@ -1,4 +1,13 @@
-import { error, quoted, suggest } from "./entry.js";
+import { error, quoted } from "./entry.js";
+
+const purposes = new Map([
+  ["tools", "A rule file lists its rules under `tools`, by the name of the tool."],
+  ["expr", "It holds the condition, such as `expr: amount <= 200`."],
+  ["checks", "Under `ground`, write `checks:` and then each check after a `-`."],
+  ["source", "It names the Source to ask. For a named check, write `use`."],
+  ["query", "Other checks ask this Source by `query`."],
+  ["path", "Other checks ask this Source by `path`."],
+]);
 
 export const fileEntries = {
   file_unreadable: error("A rule file must exist and be UTF-8 text.", (cause: string) => [
@@ -19,7 +28,7 @@ export const fileEntries = {
     "YAML reads a leading `!` as a tag and drops it, which would invert a policy without a word.",
     () => [
       "YAML reads this `!` as a tag and drops it.",
-      "Write `not`, or put the whole value in quotes.",
+      "For a negation, write `not`, or put the whole value in quotes.",
     ],
   ),
   yaml_cut_text: error(
@@ -37,17 +46,21 @@ export const fileEntries = {
     ],
   ),
   duplicate_key: error(
-    "When a key stands twice, YAML keeps one and drops the other.",
+    "When a key appears twice, YAML keeps one and drops the other.",
     (key: string) => [
-      `The key ${quoted(key)} stands twice.`,
-      "Join the two entries. Several policies go in a list.",
+      `The key ${quoted(key)} appears twice, and YAML would keep only one.`,
+      key === "policy"
+        ? "Write one `policy`, with each condition after a `-`."
+        : "Join the two entries.",
     ],
   ),
   merge_drops_rules: error(
     "YAML's `<<` merges one level only: a second `args`, `ground`, `checks` or `limits` replaces the first, with all its rules.",
     (key: string) => [
       `This ${quoted(key)} replaces a merged one, and drops its rules.`,
-      `Merge one level down, inside ${quoted(key)}, or write the rules out.`,
+      key === "checks"
+        ? "Repeat the merged checks by their aliases, or name them and `use` them."
+        : `Anchor the other ${quoted(key)} and put \`<<\` inside this one, or write its rules out.`,
     ],
   ),
   folded_comment: error(
@@ -59,16 +72,17 @@ export const fileEntries = {
   ),
   unknown_key: error(
     "A key that nothing reads would be a rule that protects nothing. Top-level keys that start with `x-` are free for anchors.",
-    (key: string, known: string[]) => [`Unknown key ${quoted(key)}.`, suggest(key, known)],
+    (key: string, help?: string) => [`There is no key ${quoted(key)} here.`, help],
   ),
   missing_key: error("An entry lacks a key that it needs.", (key: string) => [
     `The key ${quoted(key)} is missing.`,
+    purposes.get(key),
   ]),
   empty_value: error(
     "A key with nothing under it is most often an indentation slip.",
-    (key: string) => [
+    (key: string, help?: string) => [
       `${quoted(key)} has nothing under it.`,
-      "Check the indentation of the lines that follow.",
+      help ?? "Check the indentation of the lines that follow.",
     ],
   ),
   invalid_value: error(

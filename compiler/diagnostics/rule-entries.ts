@@ -3,7 +3,10 @@ import { didYouMean, error, quoted, suggest, warning } from "./entry.js";
 export const ruleEntries = {
   invalid_definitions: error(
     "`definitions` names a JSON file with an MCP `tools/list` result, or an OpenAI or Anthropic tool list.",
-    (cause: string) => [`The definitions cannot be used: ${cause}.`],
+    (cause: string) => [
+      `The definitions cannot be used: ${cause}.`,
+      "Name a JSON list of tools, by its path from this rule file.",
+    ],
   ),
   unknown_tool: error(
     "With definitions, each key under `tools` must be one of their tools. A rule for another name would protect nothing.",
@@ -35,7 +38,7 @@ export const ruleEntries = {
   type_contradiction: error(
     "An argument's `type` must agree with the tool's schema and with the other keys under `args`.",
     (path: string, declared: string, actual: string) => [
-      `${quoted(path)} is declared as ${declared}, but it is ${actual}.`,
+      `${quoted(path)} is declared as ${quoted(declared)}, but it is ${actual}.`,
       "Correct or remove `type`.",
     ],
   ),
@@ -48,6 +51,7 @@ export const ruleEntries = {
   ),
   let_cycle: error("A `let` value cannot depend on itself.", (name: string) => [
     `${quoted(name)} depends on itself.`,
+    "A `let` name has one value. Give the new value a name of its own.",
   ]),
   invalid_preview: error(
     "A preview's placeholders are arguments in braces. `{{` and `}}` are plain braces. Context values never appear in a preview.",

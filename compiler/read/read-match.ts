@@ -1,9 +1,13 @@
+import { quoted } from "../diagnostics/entry.js";
 import { forbid, readExpression, type Reader } from "./reader.js";
 import { COLUMN_OPS, ORDER_OPS } from "./rules-schema.js";
 import type { ColumnOp, MatchSpec, Operand } from "./spec.js";
-import { choiceAt, numberAt, textAt, valueAt, type Mapping, type Tree } from "./tree.js";
+import { choiceAt, itemsOf, numberAt, textAt, valueAt, type Mapping, type Tree } from "./tree.js";
+import { reportBlank } from "./validate.js";
 
 const OPERANDS = ["value", "ctx", "arg", "now"] as const;
+const INPUT = /^(ctx|args)\.([A-Za-z_][\w.]*)$/;
+const PLACEHOLDER = /^(?:\{([A-Za-z_][\w.]*)\}|%\(([\w.]+)\)s)$/;
 
 export function readMatch(reader: Reader, item: Tree): MatchSpec | undefined {
   if (item.kind !== "map" || reader.flawed.has(item)) return undefined;
@@ -42,7 +46,12 @@ export function readMatch(reader: Reader, item: Tree): MatchSpec | undefined {
     );
     return undefined;
   }
-  reader.diagnostics.report("invalid_match", item, "This item has no `column`, `rows` or `expr`.");
+  reader.diagnostics.report(
+    "invalid_match",
+    item,
+    "This item has no `column`, `rows` or `expr`.",
+    "If it continues the item above, remove its `-`.",
+  );
   return undefined;
 }
 
@@ -63,8 +72,40 @@ function readOperand(reader: Reader, item: Mapping, op: ColumnOp): Operand | und
     return undefined;
   }
   forbid(reader, item, others, `\`${from}\``, "Start a new item with `-`.");
-  if (pair.value.kind === "blank") reader.diagnostics.report("empty_value", pair.key, from);
-  if (from === "value") return { from, value: pair.value };
+  if (pair.value.kind === "blank") reportBlank(reader.diagnostics, pair.key, from);
+  if (from === "value") {
+    for (const one of [pair.value, ...itemsOf(pair.value)]) refuseReference(reader, one, op);
+    return { from, value: pair.value };
+  }
   const value = readExpression(pair.value);
+  const [, root, name] = INPUT.exec(value?.value ?? "") ?? [];
+  if (value && root?.startsWith(from)) {
+    reader.diagnostics.report(
+      "invalid_match",
+      value,
+      `${quoted(from)} takes the name without ${quoted(`${root}.`)}.`,
+      `Write ${quoted(`${from}: ${name}`)}.`,
+    );
+    return undefined;
+  }
   return value && { from, value };
+}
+
+/**
+ * `value: ctx.user_id` is only text, and under `ne` it would pass every row. Quotes show that text
+ * is meant, except under the operators where the slip allows a call.
+ */
+function refuseReference({ diagnostics }: Reader, tree: Tree, op: ColumnOp): void {
+  if (tree.kind !== "text") return;
+  const inQuotes = /["']/.test(diagnostics.file.text.charAt(tree.start));
+  if (inQuotes && op !== "ne" && op !== "not_in") return;
+  const [, braced, bound] = PLACEHOLDER.exec(tree.value) ?? [];
+  const [, root, name = braced ?? bound] = INPUT.exec(braced ?? bound ?? tree.value) ?? [];
+  if (name === undefined) return;
+  diagnostics.report(
+    "invalid_match",
+    tree,
+    `The column would be compared with the text ${quoted(tree.value)}, not with what it names.`,
+    `Write ${quoted(`${root === "ctx" ? "ctx" : "arg"}: ${name}`)} in place of \`value\`. If you mean the text, use \`expr\`.`,
+  );
 }

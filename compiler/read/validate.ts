@@ -1,9 +1,10 @@
 import type { ErrorObject } from "ajv";
 import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
-import { nearest, quoted, suggest } from "../diagnostics/entry.js";
+import { chooseFrom, either, nearest, quoted } from "../diagnostics/entry.js";
+import { meant, shapeAt, whereItBelongs } from "../diagnostics/shape-hints.js";
 import validateRules from "./rules-validator.generated.js";
-import { itemsOf, pairsOf, toData, type Tree } from "./tree.js";
+import { itemsOf, pairsOf, toData, valueAt, type Pair, type Tree } from "./tree.js";
 
 interface Place {
   readonly tree: Tree;
@@ -53,8 +54,14 @@ function report(error: ErrorObject, { tree, name, label }: Place, diagnostics: D
   const known = Object.keys((error.parentSchema?.["properties"] ?? {}) as object);
   if (error.keyword === "additionalProperties") {
     const key = params["additionalProperty"] ?? "";
-    const at = tree.kind === "map" ? tree.pairs.get(key)?.key : undefined;
-    diagnostics.report("unknown_key", at ?? label, key, known);
+    const pair = tree.kind === "map" ? tree.pairs.get(key) : undefined;
+    // A check directly under `ground` is one slip, which `missing_key` explains.
+    const lacksChecks =
+      error.instancePath.endsWith("/ground") &&
+      known.join() === "checks" &&
+      !valueAt(tree, "checks");
+    if (!pair || (lacksChecks && nearest(key, known) === undefined)) return;
+    diagnostics.report("unknown_key", pair.key, key, keyHelp(pair, known));
   } else if (error.keyword === "required") {
     const key = params["missingProperty"] ?? "";
     const misspelt = pairsOf(tree).some(
@@ -64,30 +71,56 @@ function report(error: ErrorObject, { tree, name, label }: Place, diagnostics: D
   } else if (error.instancePath === "") {
     diagnostics.report("missing_key", label, "tools");
   } else if (tree.kind === "blank") {
-    diagnostics.report("empty_value", label, name);
+    reportBlank(diagnostics, label, name);
   } else {
     const at = tree.kind === "map" || tree.kind === "list" ? label : tree;
     diagnostics.report("invalid_value", at, name, ...expectation(error, tree));
   }
 }
 
+function keyHelp({ key, value }: Pair, known: readonly string[]): string | undefined {
+  const hint = whereItBelongs(key.value, known) ?? meant(key.value, known);
+  if (hint !== undefined) return hint;
+  const holds = (...keys: string[]): boolean => keys.some((one) => valueAt(value, one));
+  if (value.kind === "blank" && key.value.includes(" "))
+    return "Inside `{ }`, a comma ends the value. Put text with commas in quotes.";
+  if (known.includes("tools") && holds("kind", "args", "write"))
+    return "If this is a tool, put it under `tools`. If it only holds anchors, start its name with `x-`.";
+  if (known.includes("args") && holds("policy", "ground", "type"))
+    return "If this is an argument, put it under `args`.";
+  if (known.includes("column"))
+    return `If this is a column, write ${quoted(`{ column: ${key.value}, value: … }`)}.`;
+  return chooseFrom(known);
+}
+
+/** Reports a key without a value. In `value: #123` the author did write one. */
+export function reportBlank(diagnostics: Diagnostics, key: Range, name: string): void {
+  const { file } = diagnostics;
+  const cut = /^\s*:\s+#\S/.test(file.text.slice(key.end, file.lineAt(key.end).end));
+  const help = cut ? "YAML reads this `#` as a comment. Put the value in quotes." : undefined;
+  diagnostics.report("empty_value", key, name, help);
+}
+
 function expectation(
-  { keyword, schema }: ErrorObject,
+  { keyword, schema, instancePath }: ErrorObject,
   tree: Tree,
 ): [string, (string | undefined)?] {
   const choices = [schema].flat().map(String);
   switch (keyword) {
     case "enum":
       return [
-        `one of ${choices.map(quoted).join(", ")}`,
-        tree.kind === "text" && nearest(tree.value, choices)
-          ? suggest(tree.value, choices)
-          : undefined,
+        either(choices.map(quoted)),
+        tree.kind === "text" ? meant(tree.value, choices) : shapeAt(instancePath),
       ];
     case "type":
+      if (choices.includes("string") && choices.includes("boolean"))
+        return [
+          "an expression",
+          "Write one such as `amount <= 200`. If it starts with `[` or `{`, put it in quotes.",
+        ];
       return [
-        choices.map((type) => typeWords[type]).join(", or "),
-        choices.includes("string") ? "If this is text, put it in quotes." : undefined,
+        either(choices.map((type) => typeWords[type] ?? type)),
+        choices.includes("string") ? "If this is text, put it in quotes." : shapeAt(instancePath),
       ];
     case "minimum":
       return [`at least ${String(schema)}`];
