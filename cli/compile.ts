@@ -29,11 +29,13 @@ export async function compile(
   files: readonly string[],
   { out, check, format }: CompileOptions,
 ): Promise<number> {
-  const inputs = [...new Map(files.map((file) => [resolve(file), file])).values()].map((file) => ({
-    file,
-    path: join(out, `${parse(file).name}.ts`),
-    ...checkFile(file, readText),
-  }));
+  const inputs = await Promise.all(
+    [...new Map(files.map((file) => [resolve(file), file])).values()].map(async (file) => ({
+      ...(await checkFile(file, readText)),
+      file,
+      path: join(out, `${parse(file).name}.ts`),
+    })),
+  );
   const diagnostics = [
     ...inputs.flatMap((input) => input.diagnostics),
     ...inOutFolder(out, () => findClashes(inputs)),

@@ -3,13 +3,12 @@ import { checkFile } from "../compiler/index.js";
 import { ActionRuntime } from "../runtime/action-runtime.js";
 import { refused, type Decision } from "../runtime/decision.js";
 import type { DecideOptions } from "../runtime/options.js";
-import { sourceNames } from "../runtime/rule-set.js";
 import { NANOS_PER_MILLI, toInstant } from "../runtime/values/instant.js";
 import { linesOf } from "./lines.js";
+import { sourceOpener, sourcesOf } from "./open-sources.js";
 import { printDiagnostics } from "./print-diagnostics.js";
 import { MAX_CALL_BYTES, readCall, type ReadCall } from "./read-call.js";
 import { readText } from "./read-text.js";
-import { openSources } from "./source-flags.js";
 import { UsageError } from "./usage-error.js";
 
 /** Calls that wait for their Sources at one time. */
@@ -22,12 +21,19 @@ export interface DecideCommandOptions {
 
 export async function decide(file: string, options: DecideCommandOptions): Promise<number> {
   const now = options.now === undefined ? undefined : fixedClock(options.now);
-  const { ir, diagnostics } = checkFile(file, readText);
+  const { ir, diagnostics } = await checkFile(file, readText);
   printDiagnostics(diagnostics, "text");
   if (!ir) return 1;
+  const open = sourceOpener(ir, options.source);
+  const opened = await Promise.all(
+    sourcesOf(ir).map(async (name) => [name, await open(name)] as const),
+  );
   const rules = await (await import("../compiler/load-module.js")).loadRuleSet(ir);
-  const sources = await openSources(options.source ?? [], sourceNames(rules));
-  const rail = new ActionRuntime(rules, { sources, now, onSourceError: warnOnce() });
+  const rail = new ActionRuntime(rules, {
+    sources: Object.fromEntries(opened),
+    now,
+    onSourceError: warnOnce(),
+  });
   try {
     await pipeline(process.stdin, (input) => decideLines(rail, input), process.stdout);
   } catch (error) {

@@ -5,6 +5,7 @@ import { FORMATS } from "./print-diagnostics.js";
 import { UsageError } from "./usage-error.js";
 import type { CompileOptions } from "./compile.js";
 import type { DecideCommandOptions } from "./decide.js";
+import type { VerifyOptions } from "./verify.js";
 
 const { version } = createRequire(import.meta.url)("actionrail/package.json") as {
   version: string;
@@ -15,6 +16,15 @@ const program = new Command("actionrail")
   .version(version)
   .exitOverride();
 
+const formatOption = new Option("--format <format>", "how to print diagnostics")
+  .choices(FORMATS)
+  .default("text");
+
+const sourceOption = new Option(
+  "--source <NAME=URL>",
+  "where a Source is; give it once for each",
+).argParser((one, all: string[] = []) => [...all, one]);
+
 // Each command is imported when it runs, so that none pays for another's libraries.
 
 program
@@ -23,9 +33,7 @@ program
   .argument("[files...]", "rule files", ["actionrail.yaml"])
   .option("--out <folder>", "where the modules go", "generated")
   .option("--check", "write nothing; fail on stale, edited or orphaned modules")
-  .addOption(
-    new Option("--format <format>", "how to print diagnostics").choices(FORMATS).default("text"),
-  )
+  .addOption(formatOption)
   .action(async (files: string[], options: CompileOptions) => {
     process.exitCode = await (await import("./compile.js")).compile(files, options);
   });
@@ -34,14 +42,20 @@ program
   .command("decide")
   .description("decide the calls on standard input, one JSON object a line: {tool, args, ctx}")
   .argument("<rules>", "the rule file")
-  .option(
-    "--source <NAME=URL>",
-    "where a Source is; give it once for each",
-    (one, all: string[] = []) => [...all, one],
-  )
+  .addOption(sourceOption)
   .option("--now <time>", "a fixed clock, such as 2026-03-31T00:00:00Z")
   .action(async (rules: string, options: DecideCommandOptions) => {
     process.exitCode = await (await import("./decide.js")).decide(rules, options);
+  });
+
+program
+  .command("verify")
+  .description("prepare every lookup against the real Sources")
+  .argument("<rules>", "the rule file")
+  .addOption(sourceOption)
+  .addOption(formatOption)
+  .action(async (rules: string, options: VerifyOptions) => {
+    process.exitCode = await (await import("./verify.js")).verify(rules, options);
   });
 
 try {

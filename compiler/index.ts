@@ -2,34 +2,63 @@
 import { basename } from "node:path";
 import { checkRules } from "./check/check-rules.js";
 import type { RuleSetIr } from "./check/ir.js";
-import { aboutFile, Diagnostics, type Diagnostic } from "./diagnostics/diagnostics.js";
+import { loadPostgresParser, type PostgresParser } from "./check/postgres.js";
+import { Diagnostics, type Diagnostic } from "./diagnostics/diagnostics.js";
+import type { Definitions } from "./read/definitions.js";
 import { loadDefinitions, type ReadText } from "./read/load-definitions.js";
 import { readRules } from "./read/read-rules.js";
+import type { RulesSpec } from "./read/spec.js";
 import { SourceFile } from "./source-file.js";
 
+interface Read {
+  readonly diagnostics: Diagnostics;
+  /** Undefined where the file is too broken to check. */
+  readonly spec?: RulesSpec | undefined;
+  readonly definitions?: Definitions | undefined;
+}
+
 export interface Checked {
+  readonly file: SourceFile;
   /** Undefined if there is an error. */
   readonly ir: RuleSetIr | undefined;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function checkFile(path: string, readText: ReadText): Checked {
+export async function checkFile(path: string, readText: ReadText): Promise<Checked> {
+  const read = readPhase(path, readText);
+  const hasPostgres = [...(read.spec?.sources.values() ?? [])].some(
+    ({ settings }) => settings.adapter === "postgres",
+  );
+  return checkPhase(read, hasPostgres ? await loadPostgresParser() : undefined);
+}
+
+export function readPhase(path: string, readText: ReadText): Read {
   let text;
   try {
     text = readText(path);
   } catch (error) {
-    return {
-      ir: undefined,
-      diagnostics: [aboutFile(path, "file_unreadable", (error as Error).message)],
-    };
+    const diagnostics = new Diagnostics(new SourceFile(path, ""));
+    diagnostics.report("file_unreadable", null, (error as Error).message);
+    return { diagnostics };
   }
   const diagnostics = new Diagnostics(new SourceFile(path, text));
   const spec = readRules(diagnostics);
-  const definitions = spec?.definitions && loadDefinitions(spec.definitions, readText, diagnostics);
+  if (!spec?.definitions) return { diagnostics, spec };
+  const definitions = loadDefinitions(spec.definitions, readText, diagnostics);
   // Without its definitions, every argument of a file that has them would seem unknown.
-  const checkable = spec && (definitions || !spec.definitions);
-  const ir = checkable ? checkRules(spec, definitions, diagnostics) : undefined;
-  return { ir: diagnostics.hasErrors ? undefined : ir, diagnostics: diagnostics.list() };
+  return { diagnostics, spec: definitions && spec, definitions };
+}
+
+export function checkPhase(
+  { diagnostics, spec, definitions }: Read,
+  postgres: PostgresParser | undefined,
+): Checked {
+  const ir = spec && checkRules(spec, definitions, postgres, diagnostics);
+  return {
+    file: diagnostics.file,
+    ir: diagnostics.hasErrors ? undefined : ir,
+    diagnostics: diagnostics.list(),
+  };
 }
 
 /** The module as people review it. ts-morph and Prettier load only once there is one to write. */

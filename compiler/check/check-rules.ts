@@ -1,22 +1,27 @@
-import type { Diagnostics } from "../diagnostics/diagnostics.js";
+import { Diagnostics } from "../diagnostics/diagnostics.js";
 import type { Definitions } from "../read/definitions.js";
-import type { LookupSpec, RulesSpec } from "../read/spec.js";
-import { checkTool } from "./check-tool.js";
+import type { RulesSpec, ToolSpec } from "../read/spec.js";
+import { checkTool, type CheckedTool } from "./check-tool.js";
 import type { RuleSetIr } from "./ir.js";
+import { lookupSites } from "./lookup-sites.js";
+import { checkPostgresQuery, type PostgresParser } from "./postgres.js";
+import { checkSources, dialectOf } from "./sources.js";
 import { declare, inferredType, type Type } from "./types.js";
 import { checkUnusedChecks } from "./unused-checks.js";
 
 export function checkRules(
   file: RulesSpec,
   definitions: Definitions | undefined,
+  postgres: PostgresParser | undefined,
   diagnostics: Diagnostics,
 ): RuleSetIr {
   const defined = [...(definitions?.keys() ?? [])];
   const checked = file.tools.map((spec) => {
     const name = spec.name.value;
-    if (definitions && !definitions.has(name))
-      diagnostics.report("unknown_tool", spec.name, name, defined);
-    return checkTool(file, spec, definitions?.get(name), diagnostics);
+    if (!definitions || definitions.has(name))
+      return { spec, ...checkTool(file, spec, definitions?.get(name), diagnostics) };
+    diagnostics.report("unknown_tool", spec.name, name, defined);
+    return { spec, ...checkUnknownTool(file, spec, diagnostics) };
   });
   const tools = checked.map(({ ir }) => ir);
 
@@ -31,8 +36,15 @@ export function checkRules(
     if (context.has(name)) diagnostics.report("ambiguous_placeholder", at, name);
   }
   checkUnusedChecks(file, diagnostics);
-  checkSourceKinds(file, diagnostics);
+  checkSources(file, diagnostics);
 
+  const sites = checked.flatMap(({ ir, spec }) =>
+    ir.sources.length > 0 ? lookupSites(ir, spec) : [],
+  );
+  for (const site of sites) {
+    if (postgres && dialectOf(file, site.request.spec) === "postgres")
+      checkPostgresQuery(site, postgres, diagnostics);
+  }
   const mentioned = new Set(tools.map(({ name }) => name));
   const unmentioned = defined.filter((name) => !mentioned.has(name));
   return {
@@ -41,39 +53,16 @@ export function checkRules(
     unmentioned,
     hasDefinitions: definitions !== undefined,
     unruled: file.unruled,
+    sources: file.sources,
+    sites,
   };
 }
 
-function lookupsOf(file: RulesSpec): LookupSpec[] {
-  return file.tools.flatMap(({ lets, subjects }) => [
-    ...lets.flatMap(({ value }) => (value?.kind === "lookup" ? [value] : [])),
-    ...subjects.flatMap(({ rules }) =>
-      rules.flatMap((rule) => (rule.kind === "check" ? [rule.lookup] : [])),
-    ),
-  ]);
-}
-
-/** A Source answers queries, or paths, or neither. One check that differs has lost a key. */
-function checkSourceKinds(file: RulesSpec, diagnostics: Diagnostics): void {
-  const lookups = lookupsOf(file);
-  const keyOf = ({ query, path }: LookupSpec): string | undefined =>
-    query ? "query" : path && "path";
-  const kinds = new Map(
-    lookups
-      .filter(keyOf)
-      .reverse()
-      .map((lookup) => [lookup.source.value, keyOf(lookup)]),
-  );
-  for (const lookup of lookups) {
-    const [kind, own] = [kinds.get(lookup.source.value), keyOf(lookup)];
-    if (kind === undefined || own === kind) continue;
-    if (own)
-      diagnostics.report(
-        "conflicting_keys",
-        lookup.source,
-        own,
-        `a Source that other checks ask by \`${kind}\``,
-      );
-    else diagnostics.report("missing_key", lookup.source, kind);
-  }
+/** Without its schema, every argument would seem unknown too. */
+function checkUnknownTool(file: RulesSpec, spec: ToolSpec, diagnostics: Diagnostics): CheckedTool {
+  const found = new Diagnostics(diagnostics.file);
+  const tool = checkTool(file, spec, undefined, found);
+  for (const one of found.list())
+    if (one.code !== "unknown_name" && one.code !== "unknown_argument") diagnostics.add(one);
+  return tool;
 }

@@ -11,7 +11,7 @@ import { checkColumn } from "./match.js";
 import { call, logic, not, numberLiteral, variable } from "./nodes.js";
 import { Scope } from "./scope.js";
 import type { ToolScope } from "./tool-scope.js";
-import { plain } from "./types.js";
+import { elementOf, plain } from "./types.js";
 
 const orderings: Record<Exclude<CountOp, "eq" | "ne">, Ordering> = {
   lt: "<",
@@ -32,7 +32,7 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
   const owner = name === undefined ? undefined : ({ kind: "check", name } as const);
   const { request, lists } = checkLookup(tool, names, spec.lookup, owner);
   const rows = variable("rows", rowsType(), { stored: true });
-  const row = variable("row", plain("object"), { stored: true });
+  const row = variable("row", elementOf(rows.type), { stored: true });
   const operands: Expr[] = [];
   const loads = new Set<LetLookup>();
   let readsRows = false;
@@ -64,6 +64,16 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     for (const at of lists) tool.diagnostics.report("unchecked_list", at);
   }
 
+  if (
+    request.values.length + operands.length === 0 &&
+    spec.match.every(({ kind }) => kind !== "expr")
+  ) {
+    tool.diagnostics.report(
+      "unbound_check",
+      spec.lookup.query ?? spec.lookup.path ?? spec.lookup.source,
+    );
+  }
+
   const conditions = combine(tests, rows, row);
   const [first] = spec.match;
   const firstNeedsRow =
@@ -80,8 +90,22 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     spec.match.length > 0
       ? spec.match.map(({ written }) => `match: ${toFlow(written)}`)
       : [`expect: ${spec.expect ?? "row"}`];
+  const texts = spec.match.flatMap((item) =>
+    item.kind === "rows" ? [] : item.kind === "expr" ? item.expr : item.column,
+  );
   const condition = { expr: logic("&&", conditions), quote, loads: [...loads] };
-  return { kind: "check", name, when, request, use, operands, rows: rows.variable, condition };
+  return {
+    kind: "check",
+    name,
+    when,
+    request,
+    use,
+    operands,
+    rows: rows.variable,
+    row: row.type,
+    texts,
+    condition,
+  };
 }
 
 /** Neighbouring tests on a row share one pass over the rows. */

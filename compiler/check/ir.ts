@@ -9,6 +9,9 @@ import type { Lookup } from "../../runtime/source.js";
 import type { Leniency } from "../../runtime/values/compare.js";
 import type { Num } from "../../runtime/values/number.js";
 import type { Kind } from "../../runtime/values/read.js";
+import type { LookupSpec, SourceSpec } from "../read/spec.js";
+import type { Text } from "../read/tree.js";
+import type { LookupSite } from "./lookup-sites.js";
 import type { Operation } from "./operations.js";
 import type { Type } from "./types.js";
 
@@ -20,6 +23,8 @@ export interface RuleSetIr {
   readonly unmentioned: readonly string[];
   readonly hasDefinitions: boolean;
   readonly unruled: Outcome;
+  readonly sources: ReadonlyMap<string, SourceSpec>;
+  readonly sites: readonly LookupSite[];
 }
 
 export interface ToolIr {
@@ -78,12 +83,16 @@ export interface CheckIr {
   /** Read before the lookup, so that a bad one is reported whatever the rows are. */
   readonly operands: readonly Expr[];
   readonly rows: Variable;
+  readonly row: Type;
+  /** The columns and expressions under `match`. */
+  readonly texts: readonly Text[];
   readonly condition: Condition;
 }
 
 /** A lookup with the values of its placeholders. */
 export interface Request {
   readonly lookup: Lookup;
+  readonly spec: LookupSpec;
   /** The `let` or named check that first asks it. */
   readonly owner: Owner | undefined;
   readonly values: readonly Expr[];

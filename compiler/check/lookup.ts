@@ -6,6 +6,7 @@ import type { Expr, Owner, Request } from "./ir.js";
 import { checked, read, withCheckedElements } from "./nodes.js";
 import { resolvePlaceholder } from "./paths.js";
 import { Scope, whole } from "./scope.js";
+import { argumentSlots, dialectOf } from "./sources.js";
 import { checkQuery } from "./sql.js";
 import type { ToolScope } from "./tool-scope.js";
 import { elementOf, isScalar, listOf, plain, type Type } from "./types.js";
@@ -14,6 +15,8 @@ import { checkUrlPath } from "./url-path.js";
 /** A placeholder, and how its value must be read. `either` takes a list or one value. */
 export interface Slot extends Range {
   readonly name: string;
+  /** The text that it stands in. */
+  readonly scope: Scope;
   readonly reading: "scalars" | "either" | "quantity" | "segment" | "queryValue" | "scalar";
   /** Set where a list's unknown elements would go unnoticed. */
   readonly hidesMisses?: boolean;
@@ -45,10 +48,10 @@ export function checkLookup(
     const rank = (one: Slot): number => STRICTEST_FIRST.indexOf(one.reading);
     if (rank(slot) <= rank(strictest.get(slot.name) ?? slot)) strictest.set(slot.name, slot);
   }
-  const values = new Map([...strictest].map(([name, slot]) => [name, bind(scope, slot)]));
+  const values = new Map([...strictest].map(([name, slot]) => [name, bind(slot)]));
   const lists = slots.filter(({ name }) => values.get(name)?.type.kind === "list");
   for (const slot of lists.filter(({ reading }) => reading !== "scalars" && reading !== "either")) {
-    scope.fail(
+    slot.scope.fail(
       "type_mismatch",
       slot,
       "a single value",
@@ -59,14 +62,17 @@ export function checkLookup(
   return {
     request: {
       ...intern(tool, spec, slots, [...values.keys()], owner),
+      spec,
       values: [...values.values()],
     },
-    lists: lists.filter(({ hidesMisses }) => hidesMisses).map((slot) => scope.text.locate(slot)),
+    lists: lists
+      .filter(({ hidesMisses }) => hidesMisses)
+      .map((slot) => slot.scope.text.locate(slot)),
   };
 }
 
 function findSlots(scope: Scope, spec: LookupSpec): Slot[] {
-  if (spec.query) return checkQuery(scope);
+  if (spec.query) return checkQuery(scope, dialectOf(scope.tool.file, spec));
   if (spec.select && !/^(?:\.|[^.]+(?:\.[^.]+)*)$/.test(spec.select.value)) {
     scope.tool.diagnostics.report(
       "invalid_value",
@@ -76,13 +82,18 @@ function findSlots(scope: Scope, spec: LookupSpec): Slot[] {
     );
   }
   if (spec.path) return checkUrlPath(scope);
+  const declared = scope.tool.file.sources.get(spec.source.value);
+  if (declared)
+    return declared.arguments.flatMap((text) =>
+      argumentSlots(new Scope(scope.tool, text, scope.names)),
+    );
   return scope.names.has("value")
-    ? [{ name: "value", reading: "scalar", ...whole(spec.source) }]
+    ? [{ name: "value", reading: "scalar", scope, ...whole(spec.source) }]
     : [];
 }
 
-function bind(scope: Scope, slot: Slot): Expr {
-  const { name, reading } = slot;
+function bind(slot: Slot): Expr {
+  const { name, reading, scope } = slot;
   const plural = reading === "scalars" || (reading === "either" && name.includes("[]"));
   const value = resolvePlaceholder(scope, name, plural, slot);
   if (value.op === "invalid") return value;
@@ -123,7 +134,7 @@ function intern(
   slots: readonly Slot[],
   params: string[],
   owner: Owner | undefined,
-): Omit<Request, "values"> {
+): Pick<Request, "lookup" | "owner"> {
   const { source, query, path, select, notFound, exact, retries } = spec;
   const settings = { select: select?.value, notFound, exact, retries };
   const text = (query ?? path)?.value ?? "";

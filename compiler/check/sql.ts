@@ -1,6 +1,6 @@
 import { findPlaceholders, type Position } from "../../grammar/sql/placeholders.js";
 import { findProblems, type SqlProblem } from "../../grammar/sql/problems.js";
-import { tokenize, type Token } from "../../grammar/sql/tokens.js";
+import { tokenize, type Dialect, type Token } from "../../grammar/sql/tokens.js";
 import { quoted } from "../diagnostics/entry.js";
 import { isArgument } from "./access.js";
 import type { Slot } from "./lookup.js";
@@ -10,6 +10,7 @@ const readings: Record<Position, Slot["reading"]> = {
   in: "scalars",
   in_parens: "either",
   quantity: "quantity",
+  pattern: "scalar",
   value: "scalar",
 };
 
@@ -17,13 +18,17 @@ const readings: Record<Position, Slot["reading"]> = {
 const LOOKALIKE = /(?<![\w:]):(\w+)|\{(\w+)[\w.]*\}/g;
 
 /** Checks the scope's text as a query, and finds its placeholders. */
-export function checkQuery(scope: Scope): Slot[] {
-  const tokens = tokenize(scope.text.value, "any");
-  for (const problem of findProblems(tokens, "any")) report(scope, problem);
+export function checkQuery(scope: Scope, dialect: Dialect): Slot[] {
+  const tokens = tokenize(scope.text.value, dialect);
+  for (const problem of findProblems(tokens, dialect)) report(scope, problem);
   for (const token of tokens) checkQuoting(scope, token);
-  return findPlaceholders(tokens).map(({ name, position, negated, start, end }) => ({
+  const placeholders = findPlaceholders(tokens);
+  for (const one of placeholders)
+    if (one.position === "pattern") scope.fail("like_placeholder", one);
+  return placeholders.map(({ name, position, negated, start, end }) => ({
     name,
     reading: readings[position],
+    scope,
     hidesMisses: !negated,
     start,
     end,
@@ -34,6 +39,7 @@ function checkQuoting(scope: Scope, token: Token): void {
   const { kind, text, start } = token;
   if (kind === "comment" && scope.text.folded && !text.startsWith("/*"))
     scope.fail("folded_comment", token);
+  if (kind === "string" && /^'(?:%s|\$1)'$/.test(text)) scope.fail("dead_placeholder", token, text);
   if (kind !== "string" && kind !== "identifier" && kind !== "comment") return;
   for (const { 0: found, 1: bare, 2: braced, index } of text.matchAll(LOOKALIKE)) {
     const name = bare ?? braced ?? "";

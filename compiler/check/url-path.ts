@@ -46,6 +46,7 @@ export function checkUrlPath(scope: Scope): Slot[] {
   const queryStart = `${blanked}?`.indexOf("?");
   return [...path.matchAll(PLACEHOLDER)].map((found) => ({
     name: found[1] ?? "",
+    scope,
     reading: found.index < queryStart ? "segment" : "queryValue",
     ...rangeOf(found),
   }));

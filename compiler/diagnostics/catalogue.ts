@@ -3,14 +3,22 @@ import { checkEntries } from "./check-entries.js";
 import { expressionEntries } from "./expression-entries.js";
 import { fileEntries } from "./file-entries.js";
 import { ruleEntries } from "./rule-entries.js";
+import { sourceEntries } from "./source-entries.js";
 
 export const sections = {
   "Files and YAML": fileEntries,
   "Tools and arguments": ruleEntries,
   Expressions: expressionEntries,
   "Checks and lookups": checkEntries,
+  Sources: sourceEntries,
 };
 
-export const catalogue = { ...fileEntries, ...ruleEntries, ...expressionEntries, ...checkEntries };
+export const catalogue = {
+  ...fileEntries,
+  ...ruleEntries,
+  ...expressionEntries,
+  ...checkEntries,
+  ...sourceEntries,
+};
 
 export type DiagnosticCode = keyof typeof catalogue;

@@ -1,4 +1,4 @@
-import { error, quoted, suggest } from "./entry.js";
+import { error, quoted, suggest, warning } from "./entry.js";
 
 export const checkEntries = {
   unknown_check: error(
@@ -60,6 +60,20 @@ export const checkEntries = {
     () => [
       "This check would pass if only one element of the list were found.",
       "Add the match `expr: size(rows) == size(value)`, or check each element under a key that ends in `[]`. For a blocklist, write `expect: absent`.",
+    ],
+  ),
+  unbound_check: warning(
+    "A check whose lookup and matches use no value of the call gives the same answer for every call.",
+    () => [
+      "This check uses no value of the call.",
+      "Add a placeholder for `value`, or compare it in `match`.",
+    ],
+  ),
+  like_placeholder: warning(
+    "`LIKE` reads `%` and `_` in the value as wildcards, so a model can send `%` and match every row.",
+    () => [
+      "The value is read as a pattern here.",
+      "Compare with `=`, or with `LOWER(a) = LOWER(b)` to ignore case.",
     ],
   ),
   invalid_url_path: error(

@@ -9,6 +9,8 @@ export interface Entry<Details extends unknown[]> {
   readonly severity: Severity;
   /** Why the compiler objects, for the reference page. */
   readonly about: string;
+  /** Set where the line must not be printed, since logs would keep it. */
+  readonly concealsLine?: boolean;
   readonly words: (...details: Details) => Wording;
 }
 

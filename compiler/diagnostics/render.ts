@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { catalogue } from "./catalogue.js";
 import type { Diagnostic } from "./diagnostics.js";
 
 const MAX_EXCERPT = 120;
@@ -38,7 +39,7 @@ export function renderText(diagnostic: Diagnostic, color = false): string {
     `${paint(tone, `${severity}[${code}]`)}: ${visible(message)}`,
     `${margin}${paint("blue", "-->")} ${visible(file.path)}${at ? `:${line}:${column}` : ""}`,
   ];
-  if (at) {
+  if (at && !catalogue[code].concealsLine) {
     const [before, marked, after] = excerpt(diagnostic, at.start, at.end);
     const underline = paint(tone, "^".repeat(Math.max(1, width(marked))));
     lines.push(

@@ -2,7 +2,7 @@ import { Project, StructureKind, type StatementStructures } from "ts-morph";
 import { CONTRACT } from "../../runtime/rule-set.js";
 import type { RuleSetIr } from "../check/ir.js";
 import { GENERATED_MARK } from "../generated-mark.js";
-import { comment, literal, object, ts } from "./code.js";
+import { comment, literal, object, ts, type Code } from "./code.js";
 import { helperModules } from "./helpers.js";
 import { ModuleWriter, Section } from "./module-writer.js";
 import { claimExports, emitTool } from "./tool.js";
@@ -34,6 +34,15 @@ export function emitModule(ir: RuleSetIr, fileName: string): string {
     [
       ["tools", ts`[${[...tools.map(({ name }) => name), ...passing]}]`],
       ["otherTools", literal(ir.hasDefinitions ? "unknown" : ir.unruled)],
+      [
+        "sources",
+        ir.sources.size > 0
+          ? object(
+              [...ir.sources].map(([name, { settings }]) => [name, emitData(settings)]),
+              true,
+            )
+          : undefined,
+      ],
     ],
     true,
   );
@@ -51,6 +60,12 @@ export function emitModule(ir: RuleSetIr, fileName: string): string {
   // One structure for the whole file: adding statements one by one takes quadratic time.
   const project = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
   return project.createSourceFile("rules.ts", { statements }).getFullText();
+}
+
+function emitData(data: unknown): Code {
+  if (Array.isArray(data)) return ts`[${data.map(emitData)}]`;
+  if (typeof data !== "object" || data === null) return literal(data as string);
+  return object(Object.entries(data).map(([key, value]) => [key, emitData(value)]));
 }
 
 function imports({ imports }: ModuleWriter): StatementStructures[] {

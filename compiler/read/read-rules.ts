@@ -1,5 +1,6 @@
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
 import { readCheck, readLookup } from "./read-check.js";
+import { readSource } from "./read-sources.js";
 import { readExpression, type Reader } from "./reader.js";
 import { TYPE_NAMES } from "./rules-schema.js";
 import type { CheckSpec, LetSpec, PolicySpec, RulesSpec, SubjectSpec, ToolSpec } from "./spec.js";
@@ -23,6 +24,9 @@ export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
   const namedChecks = valueAt(root, "checks");
   const reader = { diagnostics, flawed: validate(root, diagnostics), namedChecks };
   const context = valueAt(root, "context");
+  const sources = pairsOf(valueAt(root, "sources")).flatMap(
+    (pair) => readSource(reader, pair) ?? [],
+  );
   return {
     definitions: textAt(root, "definitions"),
     context:
@@ -30,6 +34,7 @@ export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
         ? new Map([...context.pairs.keys()].map((key) => [key, choiceAt(context, key, TYPE_NAMES)]))
         : undefined,
     unruled: choiceAt(root, "unruled", ["hold", "block"]) ?? "allow",
+    sources: new Map(sources.map((source) => [source.name.value, source])),
     namedChecks: pairsOf(namedChecks).flatMap(({ value }) => readCheck(reader, value) ?? []),
     tools: pairsOf(valueAt(root, "tools")).map((pair) => readTool(reader, pair)),
   };

@@ -1,29 +1,17 @@
 // The shape of a rule file. The build turns it into a validator with Ajv.
+import { mapOf, notFound, record, select, text, type Schema } from "./schema-parts.js";
+import { sourceSchema } from "./sources-schema.js";
 
 export const TYPE_NAMES = ["string", "number", "integer", "boolean", "list", "object"] as const;
 export const ORDER_OPS = ["eq", "ne", "lt", "lte", "gt", "gte"] as const;
 export const COLUMN_OPS = [...ORDER_OPS, "in", "not_in", "contains", "set", "empty"] as const;
 
-type Schema = Record<string, unknown>;
-
-function record(properties: Record<string, Schema>, more: Schema = {}): Schema {
-  return { type: "object", properties, additionalProperties: false, ...more };
-}
-
 function ref(name: string, description?: string): Schema {
   return { $ref: `#/definitions/${name}`, ...(description && { description }) };
 }
 
-function text(description: string): Schema {
-  return { type: "string", minLength: 1, description };
-}
-
 function expression(description: string): Schema {
   return { type: ["string", "boolean"], description };
-}
-
-function mapOf(values: Schema, description: string): Schema {
-  return { type: "object", additionalProperties: values, description };
 }
 
 /** Applies `then` to a map only. Unlike `anyOf`, it gives one error rather than one a branch. */
@@ -38,11 +26,8 @@ const lookup = {
   source: text("The name of the Source to ask."),
   query: text("One SELECT, with placeholders such as %(value)s."),
   path: text("The path of an HTTP GET, with placeholders such as {value}."),
-  select: text("The dotted path to the rows in a JSON answer, or . for the answer itself."),
-  not_found: {
-    enum: ["empty", "error"],
-    description: "What a 404 means to a check that passes on no rows.",
-  },
+  select,
+  not_found: notFound,
   exact: {
     type: "boolean",
     description: "False lets the database match keys as loosely as it does.",
@@ -85,6 +70,7 @@ export const rulesSchema = {
         enum: ["allow", "hold", "block"],
         description: "The outcome for tools without a rule.",
       },
+      sources: mapOf(sourceSchema, "Where the live data is, by the names that checks use."),
       checks: mapOf(record(check, { required: ["source"] }), "Named checks, for `use`."),
       tools: mapOf(ref("tool"), "The rules of each tool, by its name."),
     },

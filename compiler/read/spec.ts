@@ -1,5 +1,6 @@
 // A rule file as its author wrote it, with the place of every part. Nothing is resolved yet.
 import type { Range } from "../../grammar/ast.js";
+import type { DeclaredSource } from "../../runtime/declared-source.js";
 import type { Outcome } from "../../runtime/reason.js";
 import type { COLUMN_OPS, ORDER_OPS, TYPE_NAMES } from "./rules-schema.js";
 import type { Text, Tree } from "./tree.js";
@@ -12,8 +13,16 @@ export interface RulesSpec {
   readonly definitions: Text | undefined;
   readonly context: ReadonlyMap<string, TypeName | undefined> | undefined;
   readonly unruled: Outcome;
+  readonly sources: ReadonlyMap<string, SourceSpec>;
   readonly namedChecks: readonly CheckSpec[];
   readonly tools: readonly ToolSpec[];
+}
+
+export interface SourceSpec {
+  readonly name: Text;
+  readonly settings: DeclaredSource;
+  /** The texts in an MCP Source's `arguments`, which may hold placeholders. */
+  readonly arguments: readonly Text[];
 }
 
 export interface ToolSpec {

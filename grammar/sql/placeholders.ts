@@ -3,9 +3,9 @@ import { Code, placeholderName, type Token } from "./tokens.js";
 
 /**
  * `in` is `IN %(x)s`, which takes a list; `in_parens` is `IN (%(x)s)`, which takes a list or one
- * value; `quantity` stands beside an ordering or arithmetic operator.
+ * value; `quantity` stands beside an ordering or arithmetic operator; `pattern` follows `LIKE`.
  */
-export type Position = "in" | "in_parens" | "quantity" | "value";
+export type Position = "in" | "in_parens" | "quantity" | "pattern" | "value";
 
 export interface Placeholder extends Range {
   readonly name: string;
@@ -42,6 +42,7 @@ function positionAt(code: Code, i: number): Position {
   const [before, after] = [code.at(i - 1), code.at(i + 1)];
   if (before === "IN") return "in";
   if (before === "(" && code.at(i - 2) === "IN" && after === ")") return "in_parens";
+  if (before === "LIKE" || before === "ILIKE") return "pattern";
   // The author's cast says how the text is meant.
   if (after === "::") return "value";
   const upperBound = before === "AND" && code.at(i - 3) === "BETWEEN";

@@ -5,7 +5,7 @@ import type { DeclaredSource } from "../declared-source.js";
 import { withEnvironment, type Environment } from "./environment.js";
 import { readEndpoint, type HeadersOption } from "./http/endpoint.js";
 import type { HttpOptions } from "./http/index.js";
-import type { InspectableSource } from "./inspection.js";
+import type { InspectableSource } from "../inspection.js";
 import type { McpOptions } from "./mcp/index.js";
 import { readSettings as readMysqlSettings } from "./mysql/settings.js";
 import { poolSizeOf } from "./pool.js";

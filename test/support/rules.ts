@@ -1,17 +1,21 @@
 import { basename } from "node:path";
 import { ActionRuntime } from "actionrail";
 import { renderText, toPlain } from "../../compiler/diagnostics/render.js";
-import { checkFile, generateModule } from "../../compiler/index.js";
+import { loadPostgresParser } from "../../compiler/check/postgres.js";
+import { checkPhase, generateModule, readPhase } from "../../compiler/index.js";
 import { loadRuleSet } from "../../compiler/load-module.js";
+
+const postgres = await loadPostgresParser();
 
 /** `rules` is YAML text, or data, which is written as JSON. `files` are its neighbours, by name. */
 export function check(rules, files = {}) {
   const all = { ...files, "rules.yaml": rules };
-  return checkFile("rules.yaml", (path) => {
+  const read = readPhase("rules.yaml", (path) => {
     const content = all[basename(path)];
     if (content === undefined) throw new Error("no such file or directory");
     return typeof content === "string" ? content : JSON.stringify(content, null, 2);
   });
+  return checkPhase(read, postgres);
 }
 
 export function diagnosticsOf(rules, files) {

@@ -3,7 +3,7 @@ import { Deadline, timeoutOf, type TimeoutOption } from "../../deadline.js";
 import { fillPath } from "../../fill-path.js";
 import { permanent, SourceError, type Answer, type Lookup } from "../../source.js";
 import { rethrow } from "../failure.js";
-import type { InspectableSource } from "../inspection.js";
+import type { InspectableSource } from "../../inspection.js";
 import { parseAnswer, toAnswer } from "../json-answer.js";
 import { headersPromiseMore, incomplete } from "../paging.js";
 import { readEndpoint, type HeadersOption } from "./endpoint.js";

@@ -15,7 +15,7 @@ import { Decimal } from "../../values/number.js";
 import { isObject, type Fields } from "../../values/read.js";
 import { rethrow } from "../failure.js";
 import { readEndpoint, type HeadersOption } from "../http/endpoint.js";
-import type { InspectableSource } from "../inspection.js";
+import type { InspectableSource } from "../../inspection.js";
 import { parseAnswer, toAnswer } from "../json-answer.js";
 import { Pool, type PoolOption } from "../pool.js";
 import { Session } from "./session.js";

@@ -15,6 +15,12 @@ export interface Result {
 /** The server's shutdown and kill notices, and its "too many connections". */
 const CONNECTION_ERRNOS = [1040, 1053, 1927, 4031];
 
+const READ_ONLY = "SET SESSION TRANSACTION READ ONLY";
+
+/** A name before `(` that may be a stored function's, which could turn READ_ONLY off. */
+const UNKNOWN_CALL =
+  /(?<![\w$])(?!(?:in|and|or|not|on|as|from|join|where|select|exists|if|exp|cast|convert|charset|decimal|count|sum|min|max|coalesce|lower|upper|now)\s*\()[\w$`]+\s*\(|\.\s*\w+\s*\(|[^\0-~]\s*\(/i;
+
 /** Numbers, times and JSON come as text, so that the driver rounds and shifts nothing. */
 const EXACT_VALUES = {
   supportBigNumbers: true,
@@ -47,7 +53,7 @@ export class MysqlConnection implements Connection {
         return this.#connect(undefined);
       });
       const session = (this.#client as mysql.Connection).promise();
-      await session.query("SET SESSION TRANSACTION READ ONLY");
+      await session.query(READ_ONLY);
       // MariaDB names the time limit differently, and would cut a deep recursion short with only a
       // warning. Autocommit gives each lookup a fresh snapshot.
       const [rows] = await session.query("SELECT VERSION()");
@@ -55,7 +61,7 @@ export class MysqlConnection implements Connection {
         ? `max_statement_time = ${this.timeoutMs / 1000}, max_recursive_iterations = 4294967295`
         : `max_execution_time = ${Math.ceil(this.timeoutMs)}`;
       await session.query(
-        `SET SESSION autocommit = 1, time_zone = '+00:00', sql_select_limit = DEFAULT, ${limit}`,
+        `SET SESSION autocommit = 1, time_zone = '+00:00', sql_select_limit = 18446744073709551615, ${limit}`,
       );
     } catch (error) {
       this.destroy();
@@ -115,7 +121,11 @@ export class MysqlConnection implements Connection {
           );
         })
         .on("end", () => resolve({ fields, lists }));
-    }).finally(stopMeter);
+    }).finally(() => {
+      stopMeter();
+      if (this.alive && UNKNOWN_CALL.test(sql))
+        client.query(READ_ONLY, (error) => error && this.destroy());
+    });
   }
 
   describe(sql: string): Promise<readonly FieldPacket[]> {

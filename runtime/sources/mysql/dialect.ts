@@ -48,6 +48,7 @@ export const dialect: SqlDialect<string> = {
   key(key, form) {
     const matched = key.written();
     if (form === "exact") return `${matched} AND ${asStored(key)}`;
-    return `${matched} AND EXP(IF(${key.written()} AND NOT (${asStored(key)}), 1000, 0))`;
+    // The comparison is not repeated here: an index finds 12 for '12.4', which `=` itself denies.
+    return `${matched} AND EXP(IF(NOT (${asStored(key)}), 1000, 0))`;
   },
 };

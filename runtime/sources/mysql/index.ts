@@ -1,6 +1,6 @@
 import type { QueryError } from "mysql2";
 import { timeoutOf } from "../../deadline.js";
-import type { InspectableSource, Inspection } from "../inspection.js";
+import type { InspectableSource, Inspection } from "../../inspection.js";
 import { Pool } from "../pool.js";
 import { toRows } from "../sql/rows.js";
 import type { ServerOptions } from "../sql/server-options.js";

@@ -1,6 +1,6 @@
 import mysql, { type FieldPacket } from "mysql2";
 import { parse as parseJson } from "../../language/json.js";
-import type { ColumnKind } from "../inspection.js";
+import type { ColumnKind } from "../../inspection.js";
 import { decodeNumber, type Column } from "../sql/rows.js";
 
 const { Types } = mysql;

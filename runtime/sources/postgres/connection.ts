@@ -88,7 +88,7 @@ export class PostgresConnection implements Connection {
     if (error) {
       // A named statement fails for good once its table has changed.
       this.#parsed.delete(all[finished]?.run?.name ?? "");
-      client.query("ROLLBACK").catch(() => this.destroy());
+      await client.query("ROLLBACK").catch(() => this.destroy());
     }
     return {
       results: results.slice(OPENING_STEPS, -1),

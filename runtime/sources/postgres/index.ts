@@ -1,4 +1,4 @@
-import type { InspectableSource } from "../inspection.js";
+import type { InspectableSource } from "../../inspection.js";
 import { Pool } from "../pool.js";
 import { sqlSource } from "../sql/sql-source.js";
 import type { Statement } from "../sql/statement.js";

@@ -1,4 +1,4 @@
-import type { ColumnKind, Inspection } from "../inspection.js";
+import type { ColumnKind, Inspection } from "../../inspection.js";
 import type { Statement } from "../sql/statement.js";
 import type { PostgresConnection } from "./connection.js";
 import { Query } from "./query.js";

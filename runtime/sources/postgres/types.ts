@@ -4,7 +4,7 @@ import { parse as parseArray } from "postgres-array";
 import { parse as parseJson } from "../../language/json.js";
 import { toInstant } from "../../values/instant.js";
 import { parseNumber } from "../../values/number.js";
-import type { ColumnKind } from "../inspection.js";
+import type { ColumnKind } from "../../inspection.js";
 import { decodeNumber } from "../sql/rows.js";
 
 type Decode = (text: string) => unknown;

@@ -3,7 +3,7 @@ import { Deadline, timeoutOf, type TimeoutOption } from "../../deadline.js";
 import { SourceError, type Answer, type Bound, type Lookup, type Row } from "../../source.js";
 import type { Scalar } from "../../values/bind.js";
 import { failure, rethrow } from "../failure.js";
-import type { InspectableSource, Inspection } from "../inspection.js";
+import type { InspectableSource, Inspection } from "../../inspection.js";
 import {
   bindAll,
   writeStatement,

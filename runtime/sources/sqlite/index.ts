@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Deadline, TimeoutOption } from "../../deadline.js";
 import { permanent, SourceError, type Row } from "../../source.js";
-import type { ColumnKind, InspectableSource, Inspection } from "../inspection.js";
+import type { ColumnKind, InspectableSource, Inspection } from "../../inspection.js";
 import { Pool } from "../pool.js";
 import { decodeNumber, toRows } from "../sql/rows.js";
 import { sqlSource } from "../sql/sql-source.js";

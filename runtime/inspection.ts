@@ -1,5 +1,5 @@
 // What `actionrail verify` asks of a Source. No lookup is run, and no call's value is involved.
-import type { Bound, Lookup, SourceAdapter } from "../source.js";
+import type { Bound, Lookup, SourceAdapter } from "./source.js";
 
 export type ColumnKind = "text" | "number" | "boolean" | "time" | "uuid" | "other";
 
