@@ -7,7 +7,8 @@ const EMAIL = /^[^\s\p{C}"(),:;<>@[\\\]]+@([\p{L}\p{M}\p{Nd}-]+(?:\.[\p{L}\p{M}\
 
 /** In lower case and punycode, without the port. */
 export function host(url: string): string {
-  const name = URL.parse(url)?.hostname.toLowerCase();
+  // Only the web's own schemes have their host decoded, and `ssh://b%61d.example` needs it too.
+  const name = URL.parse(`http://${URL.parse(url)?.hostname ?? ""}`)?.hostname;
   // `example.com.` is the same server under a name that no blocklist holds.
   if (!name || name.endsWith(".")) throw evaluationError("host() needs an absolute URL");
   return name;
