@@ -31,7 +31,7 @@ export function part(instant: Timestamp, name: Part, zone = "UTC"): number {
 /** `zone` is an IANA name, or a fixed offset such as `+05:30`. */
 export function offsetMillis(zone: string, epochMillis: number): number {
   if (zone === "UTC") return 0;
-  const fixed = /^[+-]?(?:[01]\d|2[0-3]):[0-5]\d$/.test(zone);
+  const fixed = /^[+-]?(?:[01]?\d|2[0-3]):[0-5]\d$/.test(zone);
   const offset = fixed ? zone : (formatFor(zone).format(epochMillis).split("GMT")[1] ?? "");
   const [hours = 0, minutes = 0, seconds = 0] = offset.replace(/^\D/, "").split(":").map(Number);
   return (hours * 3600 + minutes * 60 + seconds) * (offset.startsWith("-") ? -1000 : 1000);
