@@ -64,8 +64,8 @@ export function fieldOf(
 }
 
 /** A field that no schema lists gets a type of its own, for `type:` or use to fill in. */
-function fieldType({ fields, rest, inferred }: Type, name: string): Type | undefined {
-  if (fields && !fields.has(name) && (rest ?? inferred)) {
+function fieldType({ fields, rest, inferred, joined }: Type, name: string): Type | undefined {
+  if (fields && !joined && !fields.has(name) && (rest ?? inferred)) {
     fields.set(name, rest && rest.kind !== "unknown" ? { ...rest } : inferredType());
   }
   return fields?.get(name) ?? rest;
@@ -137,5 +137,10 @@ export function hasField(scope: Scope, field: Expr, at: Range): Expr {
     target.type.kind === "unknown"
       ? read(target, "type", { kind: "object" })
       : expect(scope, target, "object", at);
-  return call("hasKey", "boolean", object, field.name);
+  const name = textOf(field.name);
+  if (name === undefined || field.stored || object.type.written) {
+    return call("hasKey", "boolean", object, field.name);
+  }
+  // An input that came by way of `+`, `?:` or a list has lost its name, but is still an input.
+  return call("isGiven", "boolean", { op: "peek", target: object, name, type: field.type });
 }

@@ -4,10 +4,9 @@ import type { Kind } from "../../runtime/values/read.js";
 import { expect, mismatch } from "./coerce.js";
 import { checkNode } from "./expression.js";
 import type { Expr } from "./ir.js";
-import { call, commonOrigin, numberLiteral, withCheckedElements } from "./nodes.js";
+import { call, commonOrigin, commonType, numberLiteral, withCheckedElements } from "./nodes.js";
 import type { Operation } from "./operations.js";
 import { invalid, type Scope } from "./scope.js";
-import { join } from "./types.js";
 
 type Overload = readonly [left: Kind, right: Kind, result: Kind, operation: Operation];
 
@@ -64,7 +63,7 @@ export function checkArithmetic(
   if (result === "list") {
     const lists = operands.map((list) => withCheckedElements(list));
     return {
-      ...call(operation, join(lists.map(({ type }) => type)), ...lists),
+      ...call(operation, commonType(lists), ...lists),
       ...commonOrigin(lists),
     };
   }

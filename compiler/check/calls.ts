@@ -1,10 +1,19 @@
 import type { Node, NodeOf } from "../../grammar/ast.js";
+import type { Kind } from "../../runtime/values/read.js";
 import { expect, expectListOf, expectOneOf } from "./coerce.js";
 import { checkNode } from "./expression.js";
 import type { Expr } from "./ir.js";
 import { checkLiteralArgument } from "./literals.js";
 import { checkMacro, macroNames } from "./macros.js";
-import { call, checked, listLiteral, literal, originOf, withCheckedElements } from "./nodes.js";
+import {
+  call,
+  checked,
+  listLiteral,
+  literal,
+  originOf,
+  withCheckedElements,
+  writesNull,
+} from "./nodes.js";
 import { isMethod, nameOf, signatures, type Parameter, type Signature } from "./operations.js";
 import type { Scope } from "./scope.js";
 import { listOf, plain, unknownType } from "./types.js";
@@ -35,9 +44,11 @@ export function checkCall(scope: Scope, node: NodeOf<"call">): Expr {
     const numbers = places.map((place) => expect(scope, checkNode(scope, place), "number", place));
     return call(name, "number", listLiteral(numbers));
   }
-  const args = places.map((place) => checkNode(scope, place));
   const fitting = known.filter(
-    (one) => isMethod(one) === (target !== null) && takes(one, args.length),
+    (one) => isMethod(one) === (target !== null) && takes(one, places.length),
+  );
+  const args = places.map((place, i) =>
+    checkNode(scope, place, hintFor(fitting[0]?.parameters[i])),
   );
   const signature =
     fitting.find(({ parameters }) => parameters[0] === args[0]?.type.kind) ?? fitting[0];
@@ -49,6 +60,11 @@ export function checkCall(scope: Scope, node: NodeOf<"call">): Expr {
       known.map(({ form }) => form),
     );
   return apply(scope, signature, args, places);
+}
+
+function hintFor(parameter: Parameter | undefined): Kind | undefined {
+  if (typeof parameter !== "object") return parameter;
+  return "listOf" in parameter ? "list" : undefined;
 }
 
 function takes({ parameters, optional = 0 }: Signature, count: number): boolean {
@@ -67,6 +83,11 @@ function apply(
   );
   checkLiteralArgument(scope, operation, args, places);
   if (constant !== undefined) args.splice(1, 0, literal(constant));
+  if (operation === "format") {
+    const [template, values] = args as [Expr, Expr];
+    const nulls = writesNull(values) ? [literal(true)] : [];
+    return call(operation, "string", template, withCheckedElements(values), ...nulls);
+  }
   if (operation === "unique") {
     const list = withCheckedElements(args[0] as Expr);
     return { ...call(operation, list.type, list), ...originOf(list) };

@@ -1,15 +1,19 @@
 // Where a value meets the type that its place needs: inferred, checked at run time, or reported.
 import type { Range } from "../../grammar/ast.js";
 import type { Kind } from "../../runtime/values/read.js";
-import type { Expr } from "./ir.js";
+import type { Expr, ExprOf } from "./ir.js";
 import { call, checked, read, textOf, withCheckedElements } from "./nodes.js";
 import type { Scope } from "./scope.js";
 import { describe, elementOf, plain, unknownType } from "./types.js";
 
+export function isUniqueCall(expr: Expr): expr is ExprOf<"call"> & { operation: "unique" } {
+  return expr.op === "call" && expr.operation === "unique";
+}
+
 export function expect(scope: Scope, expr: Expr, kind: Kind, at: Range): Expr {
   if (expr.op === "invalid") return expr;
   // As a condition, `unique(list)` asks whether the list is its own unique list.
-  if (kind === "boolean" && expr.op === "call" && expr.operation === "unique") {
+  if (kind === "boolean" && isUniqueCall(expr)) {
     return call("isUnique", "boolean", ...expr.args);
   }
   scope.infer(expr.type, kind);

@@ -5,14 +5,14 @@ import type { Text } from "../read/tree.js";
 import { fieldOf, subscript } from "./access.js";
 import { checkArithmetic, checkNegation } from "./arithmetic.js";
 import { checkCall } from "./calls.js";
-import { expect } from "./coerce.js";
+import { expect, isUniqueCall } from "./coerce.js";
 import type { Condition, Expr } from "./ir.js";
 import { checkMap, checkNumber } from "./literals.js";
 import { checkInput, checkName } from "./names.js";
-import { checked, commonOrigin, listLiteral, literal, logic, not } from "./nodes.js";
+import { carried, commonOrigin, commonType, listLiteral, literal, logic, not } from "./nodes.js";
 import { checkRelation } from "./relations.js";
 import { invalid, whole, type Scope } from "./scope.js";
-import { describe, join } from "./types.js";
+import { describe } from "./types.js";
 
 const MAX_OPERANDS = 1_000;
 
@@ -20,17 +20,15 @@ const MAX_OPERANDS = 1_000;
 const parsed = new WeakMap<Text, Parsed>();
 
 /** Checks the scope's text as an expression of any type. */
-export function checkValue(scope: Scope): Condition {
+export function checkValue(scope: Scope, hint?: Kind): Condition {
   const node = parse(scope);
-  const expr = node ? checkNode(scope, node) : invalid();
+  const expr = node ? checkNode(scope, node, hint) : invalid();
   return { expr, quote: scope.text.value.trim().split(/\r?\n/), loads: [...scope.reads.loads] };
 }
 
 export function checkCondition(scope: Scope): Condition {
-  const { expr, ...rest } = checkValue(scope);
-  const fits =
-    ["boolean", "unknown"].includes(expr.type.kind) ||
-    (expr.op === "call" && expr.operation === "unique");
+  const { expr, ...rest } = checkValue(scope, "boolean");
+  const fits = ["boolean", "unknown"].includes(expr.type.kind) || isUniqueCall(expr);
   const at = whole(scope.text);
   return {
     ...rest,
@@ -81,7 +79,7 @@ function checkByKind(scope: Scope, node: Node, hint: Kind | undefined): Expr {
     case "name":
       return checkName(scope, node);
     case "list":
-      return listLiteral(node.items.map((item) => checked(checkNode(scope, item))));
+      return listLiteral(node.items.map((item) => carried(checkNode(scope, item))));
     case "map":
       return checkMap(scope, node);
     case "field":
@@ -121,23 +119,27 @@ function checkIndex(scope: Scope, { target, index }: NodeOf<"index">): Expr {
   const name = index.kind === "literal" ? index.value : undefined;
   const input = typeof name === "string" ? checkInput(scope, target, name, index) : undefined;
   return (
-    input ?? subscript(scope, checkNode(scope, target), checkNode(scope, index), target, index)
+    input ??
+    subscript(scope, checkNode(scope, target, "list"), checkNode(scope, index), target, index)
   );
 }
 
 function checkConditional(scope: Scope, node: NodeOf<"conditional">, hint: Kind | undefined): Expr {
   const condition = checkAs(scope, node.condition, "boolean");
   const [yes, no] = [checkNode(scope, node.ifTrue, hint), checkNode(scope, node.ifFalse, hint)];
-  const kinds = [yes.type.kind, no.type.kind];
+  const wantsCondition = [hint, yes.type.kind, no.type.kind].includes("boolean");
+  const kinds = [yes, no].map((expr) =>
+    wantsCondition && isUniqueCall(expr) ? "boolean" : expr.type.kind,
+  );
   const kind = kinds.includes("null")
     ? undefined
     : kinds.find((one): one is Kind => one !== "unknown");
   const branch = (expr: Expr, at: Range): Expr =>
-    kind && !(expr.stored && expr.type.kind === "unknown")
-      ? expect(scope, expr, kind, at)
-      : checked(expr);
+    carried(
+      kind && !(expr.stored && expr.type.kind === "unknown") ? expect(scope, expr, kind, at) : expr,
+    );
   const [ifTrue, ifFalse] = [branch(yes, node.ifTrue), branch(no, node.ifFalse)];
-  const type = join([ifTrue.type, ifFalse.type]);
+  const type = commonType([ifTrue, ifFalse]);
   return {
     op: "conditional",
     condition,

@@ -9,10 +9,9 @@ import { parseNumber } from "../../runtime/values/number.js";
 import { quoted } from "../diagnostics/entry.js";
 import { checkAs, checkNode } from "./expression.js";
 import type { Expr } from "./ir.js";
-import { checked, commonOrigin, numberLiteral, textOf } from "./nodes.js";
+import { carried, commonOrigin, commonType, numberLiteral, textOf } from "./nodes.js";
 import type { Operation } from "./operations.js";
 import type { Scope } from "./scope.js";
-import { join } from "./types.js";
 
 interface LiteralRule {
   /** The argument that it concerns, with a receiver as the first. */
@@ -98,9 +97,9 @@ export function checkMap(scope: Scope, node: NodeOf<"map">): Expr {
     if (text !== undefined && keys.size === keys.add(text).size) {
       scope.fail("invalid_literal", key, `The key ${quoted(text)} stands twice.`);
     }
-    return [name, checked(checkNode(scope, value))] as const;
+    return [name, carried(checkNode(scope, value))] as const;
   });
   const values = entries.map(([, value]) => value);
-  const type = { kind: "object", rest: join(values.map((value) => value.type)) } as const;
+  const type = { kind: "object", rest: commonType(values), written: true } as const;
   return { op: "map", entries, type, ...commonOrigin(values) };
 }

@@ -52,7 +52,7 @@ export function checkMacro(scope: Scope, node: NodeOf<"call">): Expr {
   if (taken)
     return scope.fail("name_taken", declared[names.indexOf(taken)] ?? node, taken, "reserved");
 
-  const container = expectContainer(scope, checkNode(scope, node.target), node.target);
+  const container = expectContainer(scope, checkNode(scope, node.target, "list"), node.target);
   const [first = "", second] = names;
   if (second !== undefined) return overPairs(scope, macro, container, [first, second], body);
   const range = members(container);

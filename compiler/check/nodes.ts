@@ -18,9 +18,30 @@ export function listLiteral(items: readonly Expr[]): Expr {
   return {
     op: "list",
     items,
-    type: listOf(join(items.map(({ type }) => type))),
+    type: listOf(commonType(items)),
     ...commonOrigin(items),
   };
+}
+
+/** The type of any one of these values. `[]` and `{}` take theirs from the others. */
+export function commonType(parts: readonly Expr[]): Type {
+  const types = parts.map(({ type }) => type);
+  const filled = parts.filter((part) => !isEmptyLiteral(part)).map(({ type }) => type);
+  return join(
+    filled.length > 0 && types.every(({ kind }) => kind === filled[0]?.kind) ? filled : types,
+  );
+}
+
+function isEmptyLiteral(expr: Expr): boolean {
+  return expr.op === "list"
+    ? expr.items.length === 0
+    : expr.op === "map" && expr.entries.length === 0;
+}
+
+export function writesNull(expr: Expr): boolean {
+  if (expr.op === "list") return expr.items.some(writesNull);
+  if (expr.op === "map") return expr.entries.some(([, value]) => writesNull(value));
+  return expr.type.kind === "null";
 }
 
 export function textOf(expr: Expr | undefined): string | undefined {
@@ -93,9 +114,24 @@ export function mapped(range: Expr, element: Variable, body: Expr): Expr {
   };
 }
 
+/** A list inside an input can be reached without its name, as in `(old + new)[0].tags`. */
+function mayHoldUnchecked(list: Expr): boolean {
+  if (list.blame || list.op === "read") return true;
+  if (list.op === "let") return mayHoldUnchecked(list.binding.value.expr);
+  // `carried` leaves the branches alone where an element may be null.
+  if (list.op === "conditional") return [list.ifTrue, list.ifFalse].some(mayHoldUnchecked);
+  return list.op === "macro" && list.macro === "filter" && mayHoldUnchecked(list.range);
+}
+
+/** A value that goes into a list, a map or a branch, where it may meet others of a wider type. */
+export function carried(expr: Expr): Expr {
+  const value = checked(expr);
+  return elementOf(value.type).nullable ? value : withCheckedElements(value);
+}
+
 /** An input list with each element checked, for operations that take the list as a whole. */
 export function withCheckedElements(list: Expr, type = elementOf(list.type)): Expr {
-  if (list.type.kind !== "list" || !list.blame || !isScalar(type)) return list;
+  if (list.type.kind !== "list" || !mayHoldUnchecked(list) || !isScalar(type)) return list;
   const element = { ...elementVariable("element", list), type };
   return mapped(list, element.variable, checked(element));
 }

@@ -1,11 +1,21 @@
 import type { Node, NodeOf, Ordering, Relation } from "../../grammar/ast.js";
 import type { Leniency } from "../../runtime/values/compare.js";
+import { parseNumber } from "../../runtime/values/number.js";
 import type { Kind } from "../../runtime/values/read.js";
 import { isNull } from "./access.js";
 import { expect, expectContainer, expectOneOf, mismatch } from "./coerce.js";
 import { checkNode } from "./expression.js";
 import type { Expr } from "./ir.js";
-import { call, checked, listLiteral, logic, not, withCheckedElements } from "./nodes.js";
+import {
+  call,
+  checked,
+  listLiteral,
+  logic,
+  not,
+  textOf,
+  withCheckedElements,
+  writesNull,
+} from "./nodes.js";
 import { invalid, type Scope } from "./scope.js";
 import { describe, elementOf, isScalar, plain, type Type } from "./types.js";
 
@@ -17,7 +27,7 @@ interface Operand {
 }
 
 export function checkRelation(scope: Scope, node: NodeOf<"relation">): Expr {
-  const operands = checkOperands(scope, node.operands);
+  const operands = checkOperands(scope, node);
   if (node.operators.length > 1 && isAmbiguous(node, operands))
     return scope.fail("ambiguous_chain", node);
   return logic(
@@ -32,12 +42,25 @@ export function checkRelation(scope: Scope, node: NodeOf<"relation">): Expr {
 }
 
 /** Sums go last: what they are compared with tells `a + b` on text from `a + b` on numbers. */
-function checkOperands(scope: Scope, nodes: readonly Node[]): Operand[] {
+function checkOperands(
+  scope: Scope,
+  { operands: nodes, operators }: NodeOf<"relation">,
+): Operand[] {
   const early = nodes.map((node) =>
     node.kind === "arithmetic" ? undefined : checkNode(scope, node),
   );
-  const hint = early.map((expr) => expr && kindOf(expr.type)).find(Boolean);
-  return nodes.map((node, i) => ({ node, expr: early[i] ?? checkNode(scope, node, hint) }));
+  const isContainer = (i: number): boolean => operators[i - 1]?.endsWith("in") ?? false;
+  const hint = early
+    .map((expr, i) => expr && (isContainer(i) ? memberKind(expr.type) : kindOf(expr.type)))
+    .find(Boolean);
+  return nodes.map((node, i) => ({
+    node,
+    expr: early[i] ?? checkNode(scope, node, isContainer(i) ? "list" : hint),
+  }));
+}
+
+function memberKind(container: Type): Kind | undefined {
+  return container.kind === "object" ? "string" : kindOf(elementOf(container));
 }
 
 /** A middle operand is evaluated twice, so a chain inside one would double the work at each level. */
@@ -105,12 +128,6 @@ function isNullLiteral(expr: Expr): boolean {
   return expr.op === "literal" && expr.value === null;
 }
 
-function writesNull(expr: Expr): boolean {
-  if (expr.op === "list") return expr.items.some(writesNull);
-  if (expr.op === "map") return expr.entries.some(([, value]) => writesNull(value));
-  return expr.type.kind === "null";
-}
-
 function comparable(scope: Scope, { expr, node }: Operand, kind: Kind | undefined): Expr {
   const asStored =
     isLoose(expr) && expr.type.kind === "unknown" && kind !== "list" && kind !== "object";
@@ -142,6 +159,12 @@ function equality(scope: Scope, left: Operand, right: Operand): Expr {
 }
 
 function ordering(scope: Scope, operator: Ordering, left: Operand, right: Operand): Expr {
+  // In `amount <= "200"` the quotes must not make the amount text, for "1000" would pass.
+  const untyped = isNumeral(right.expr) ? left.expr : isNumeral(left.expr) ? right.expr : undefined;
+  if (untyped?.type.inferred && untyped.type.kind === "unknown") {
+    scope.infer(untyped.type, "number", true);
+    if (scope.tool.inference.stage === "firm") return invalid();
+  }
   const kind = commonKind(left.expr, right.expr);
   const side = ({ expr, node }: Operand): Expr => {
     if (expr.type.kind !== "unknown" && !ORDERED.includes(expr.type.kind as Kind))
@@ -153,6 +176,10 @@ function ordering(scope: Scope, operator: Ordering, left: Operand, right: Operan
       : expectOneOf(scope, expr, ORDERED, node);
   };
   return { op: "order", operator, left: side(left), right: side(right), type: plain("boolean") };
+}
+
+function isNumeral(expr: Expr): boolean {
+  return parseNumber(textOf(expr) ?? "") !== undefined;
 }
 
 function membership(scope: Scope, needle: Operand, haystack: Operand): Expr {

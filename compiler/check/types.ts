@@ -15,6 +15,10 @@ export interface Type {
   fields?: Map<string, Type>;
   /** The type of an object's other fields. Without it, and unless inferred, there are none. */
   rest?: Type;
+  /** A map that a rule spells out, as opposed to an object among the inputs. */
+  written?: boolean;
+  /** Made by `join`. It belongs to no input, so use tells nothing about its fields. */
+  joined?: boolean;
   /** The last three shape only the typed guard's signature. */
   optional?: boolean;
   nullable?: boolean;
@@ -55,14 +59,33 @@ export function declare(type: Type, name: TypeName): boolean {
   return true;
 }
 
-/** The type of a value that has one of these types. */
+/** The type of a value that has one of these types. What all of them demand is still checked. */
 export function join(types: readonly Type[]): Type {
   const [first] = types;
   if (first === undefined || types.some(({ kind }) => kind !== first.kind || kind === "null")) {
     return unknownType();
   }
   if (types.every((type) => type === first)) return first;
-  return first.kind === "list" ? listOf(join(types.map(elementOf))) : plain(first.kind);
+  if (first.kind === "list") return listOf(join(types.map(elementOf)));
+  if (first.kind === "object") return joinObjects(types);
+  const joined: Type = { kind: first.kind, integer: types.every(({ integer }) => integer) };
+  if (types.every(({ options }) => options)) {
+    joined.options = [...new Set(types.flatMap(({ options }) => options ?? []))];
+  }
+  return joined;
+}
+
+function joinObjects(types: readonly Type[]): Type {
+  const names = new Set(types.flatMap(({ fields }) => [...(fields?.keys() ?? [])]));
+  const joinField = (name: string): Type =>
+    join(types.flatMap(({ fields, rest }) => fields?.get(name) ?? rest ?? []));
+  return {
+    kind: "object",
+    fields: new Map([...names].map((name) => [name, joinField(name)])),
+    rest: join(types.map(({ rest }) => rest ?? unknownType())),
+    written: types.every(({ written }) => written),
+    joined: true,
+  };
 }
 
 export function elementOf(list: Type): Type {

@@ -10,14 +10,17 @@ import { toText } from "./convert.js";
 
 const DEFAULT_PLACES = 6;
 
-export function format(template: string, values: List): string {
+/** `nulls`: the rule itself wrote `null` among the values. Any other must not pass as the text "null". */
+export function format(template: string, values: List, nulls = false): string {
   let used = 0;
   const text = template.replace(
     /%(?:\.(\d{1,3}))?(.?)/gs,
     (whole, places?: string, verb?: string) => {
       if (whole === "%%") return "%";
       if (used >= values.length) throw evaluationError("format() has too few values");
-      return clause(verb, values[used++], places === undefined ? DEFAULT_PLACES : Number(places));
+      const value = values[used++];
+      if (verb === "s") return describe(value, nulls);
+      return clause(verb, value, places === undefined ? DEFAULT_PLACES : Number(places));
     },
   );
   if (used < values.length) throw evaluationError("format() has too many values");
@@ -26,8 +29,6 @@ export function format(template: string, values: List): string {
 
 function clause(verb: string | undefined, value: unknown, places: number): string {
   switch (verb) {
-    case "s":
-      return describe(value);
     case "d":
       return numberText(number(value));
     case "f":
@@ -49,12 +50,13 @@ function clause(verb: string | undefined, value: unknown, places: number): strin
   }
 }
 
-function describe(value: unknown): string {
-  if (isNull(value)) return "null";
-  if (Array.isArray(value)) return `[${map(value, describe).join(", ")}]`;
+function describe(value: unknown, nulls: boolean): string {
+  if (nulls && isNull(value)) return "null";
+  if (Array.isArray(value))
+    return `[${map(value, (element) => describe(element, nulls)).join(", ")}]`;
   if (isObject(value)) {
     const keys = Object.keys(value).sort(compare);
-    return `{${keys.map((key) => `${key}: ${describe(value[key])}`).join(", ")}}`;
+    return `{${keys.map((key) => `${key}: ${describe(value[key], nulls)}`).join(", ")}}`;
   }
   const read = known(value);
   if (kindOf(read) === undefined) throw evaluationError("format() cannot show a value");
