@@ -46,10 +46,12 @@ function checkOperands(
   scope: Scope,
   { operands: nodes, operators }: NodeOf<"relation">,
 ): Operand[] {
-  const early = nodes.map((node) =>
-    node.kind === "arithmetic" ? undefined : checkNode(scope, node),
-  );
   const isContainer = (i: number): boolean => operators[i - 1]?.endsWith("in") ?? false;
+  const early = nodes.map((node, i) =>
+    node.kind === "arithmetic"
+      ? undefined
+      : checkNode(scope, node, isContainer(i) ? "list" : undefined),
+  );
   const hint = early
     .map((expr, i) => expr && (isContainer(i) ? memberKind(expr.type) : kindOf(expr.type)))
     .find(Boolean);

@@ -9,6 +9,7 @@ test.for([
   ['(a + b).startsWith("xy")', "x", "y"],
   ["(a + b).all(x, x > 0)", [1], [2]],
   ["(a + b)[1] == 2", [1], [2]],
+  ['"y" in (true ? a + b : a)', ["x"], ["y"]],
   ["sum(a + b) == 3", [1], [2]],
   ["a ? unique(b) : false", true, [1, 2]],
   ["a ? unique(b) : unique(b + b)", true, [1, 2]],
