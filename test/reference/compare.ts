@@ -1,6 +1,6 @@
 import { Decimal } from "./decimal.js";
 import { Time } from "./time.js";
-import { fail, read, sign } from "./values.js";
+import { attempt, fail, read, sign } from "./values.js";
 
 /** A column's value, which takes its type from where it is used. */
 export class Stored {
@@ -12,7 +12,8 @@ export class Stored {
     const { value } = this;
     if (value?.constructor === type) return value;
     if (type === Time && typeof value === "string") return Time.parse(value);
-    if (type === Boolean && value instanceof Decimal && /^[01]$/.test(value)) return value.units === 1n;
+    if (type === Boolean && value instanceof Decimal && /^[01]$/.test(value))
+      return value.units === 1n;
     return fail();
   }
 }
@@ -36,7 +37,9 @@ export function equal(a, b) {
     return a.length === b.length && a.every((element, i) => equal(element, b[i]));
   }
   if (a instanceof Map) {
-    return a.size === b.size && [...a].every(([key, part]) => b.has(key) && equal(part, b.get(key)));
+    return (
+      a.size === b.size && [...a].every(([key, part]) => b.has(key) && equal(part, b.get(key)))
+    );
   }
   return order(a, b) === 0;
 }
@@ -49,12 +52,19 @@ function equalStored(stored, other) {
     const canonical = /^(?!-0$)-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(text);
     return canonical ? String(number) === text : fail();
   }
-  if (typeof stored.value === "boolean" && number) return stored.value === new Stored(number).as(Boolean);
-  if (stored.value instanceof Time && text !== undefined) return equal(stored.value, Time.parse(text));
+  const times = pair.map((one) => typeof one === "string" && attempt(() => Time.parse(one)));
+  if (times.every((one) => one instanceof Time)) return equal(...times);
+  if (typeof stored.value === "boolean" && number)
+    return stored.value === new Stored(number).as(Boolean);
+  if (stored.value instanceof Time && text !== undefined)
+    return equal(stored.value, Time.parse(text));
   return order(stored, other) === 0;
 }
 
 export function contains(collection, value) {
+  if (value instanceof Stored && [null, NaN, Infinity].includes(value.value)) {
+    fail("evaluation_error", ...collection.flatMap((element) => element.codes ?? []));
+  }
   if (collection instanceof Map) return collection.has(value);
   return collection.map(read).some((element) => equal(value, element));
 }

@@ -77,7 +77,10 @@ export class Decimal {
   }
 
   toString(places = Math.max(0, -this.power)) {
-    const digits = String(magnitude(this.units) * ten(this.power + places)).padStart(places + 1, "0");
+    const digits = String(magnitude(this.units) * ten(this.power + places)).padStart(
+      places + 1,
+      "0",
+    );
     const point = digits.length - places;
     return `${this.units < 0n ? "-" : ""}${digits.slice(0, point)}${places ? "." : ""}${digits.slice(point)}`;
   }

@@ -1,40 +1,59 @@
 import { as, Stored } from "./compare.js";
 import { Decimal } from "./decimal.js";
 import { functions } from "./functions.js";
-import { Invalid } from "./input.js";
-import { attempt, fail, read } from "./values.js";
+import { attempt, carried, fail, Failure, Invalid, nameless, read } from "./values.js";
 
 /** A tree is `[kind, ...parts]`. `names` holds values, or functions for those read lazily. */
-export function evaluate([kind, ...parts], names) {
+export function evaluate(tree, names) {
+  return read(locate(tree, names));
+}
+
+/** The same, but an invalid input is returned, for `has` and `== null` to look at. */
+export function locate([kind, ...parts], names) {
   if (Object.hasOwn(forms, kind)) return forms[kind](names, ...parts);
-  return functions[kind](...parts.map((part) => evaluate(part, names)));
+  const operands = parts.map((part) => attempt(() => evaluate(part, names)));
+  if (!operands.some((one) => one instanceof Failure)) return functions[kind](...operands);
+  // Of several faults among the operands, any one may be reported.
+  const codesOf = (one) => (one instanceof Stored ? "evaluation_error" : (one.codes ?? []));
+  return fail(...operands.flat().flatMap(codesOf));
 }
 
 const holds = (tree, names) => as(Boolean, evaluate(tree, names));
 const isAbsent = (value) => value instanceof Invalid && (value.raw ?? null) === null;
 
+/** The field without reading it, or its object if that is absent. */
+function peek([, from, key], names) {
+  const object = locate(from, names);
+  const isNamed = object.codes?.length === 1;
+  return isAbsent(object) && isNamed ? object : functions.index(read(object), key);
+}
+
 const forms = {
   literal: (names, value) => value,
-  name: (names, name) => read(typeof names[name] === "function" ? names[name]() : names[name]),
+  name: (names, name) => (typeof names[name] === "function" ? names[name]() : names[name]),
   field: (names, from, key) => functions.index(evaluate(from, names), key),
-  object: (names, ...entries) => new Map(entries.map(([key, part]) => [key, evaluate(part, names)])),
-  "?": (names, test, yes, no) => evaluate(holds(test, names) ? yes : no, names),
+  object(names, ...entries) {
+    const values = evaluate(["list", ...entries.map(([, part]) => part)], names);
+    return new Map(entries.map(([key], i) => [key, values[i]]));
+  },
+  "?": (names, test, yes, no) => carried(evaluate(holds(test, names) ? yes : no, names)),
   "&&": (names, a, b) => holds(a, names) && holds(b, names),
   "||": (names, a, b) => holds(a, names) || holds(b, names),
   and: (...all) => forms["&&"](...all),
   or: (...all) => forms["||"](...all),
-  chain: (names, a, first, b, second, c) => holds([first, a, b], names) && holds([second, b, c], names),
+  chain: (names, a, first, b, second, c) =>
+    holds([first, a, b], names) && holds([second, b, c], names),
 
   has(names, path) {
-    const value = attempt(() => evaluate(path, names));
+    const value = peek(path, names);
     const raw = value instanceof Invalid ? value.raw : value;
     return !isAbsent(value) && !(Array.isArray(raw) && raw.length === 0);
   },
 
   isNull(names, path) {
-    const value = attempt(() => evaluate(path, names));
+    const value = peek(path, names);
     if (value instanceof Stored) return value.value === null;
-    if (value.code === "missing_context" && value.raw === undefined) throw value;
+    if (value.codes?.includes("missing_context") && value.raw === undefined) throw value;
     return value instanceof Invalid ? isAbsent(value) : read(value) === null;
   },
 
@@ -59,10 +78,10 @@ const forms = {
       case "filter":
         return scopes.filter(passes).map(element);
       case "find":
-        return read(element(scopes.find(passes) ?? fail()));
+        return element(scopes.find(passes) ?? fail());
       default:
-        if (!result) return scopes.map((scope) => evaluate(body, scope));
-        return scopes.flatMap((scope) => (passes(scope) ? [evaluate(result, scope)] : []));
+        if (!result) return scopes.map((scope) => nameless(evaluate(body, scope)));
+        return scopes.filter(passes).map((scope) => nameless(evaluate(result, scope)));
     }
   },
 };

@@ -2,16 +2,19 @@ import { as, contains, equal, order, Stored } from "./compare.js";
 import { Decimal } from "./decimal.js";
 import { textFunctions } from "./text.js";
 import { Duration, SECOND, Time } from "./time.js";
-import { fail, read } from "./values.js";
+import { carried, fail, Invalid, read } from "./values.js";
 
 const bare = (value) => (value instanceof Stored ? (value.value ?? fail()) : value);
-const taking = (type, work) => (...operands) => work(...operands.map((operand) => as(type, operand)));
+const taking =
+  (type, work) =>
+  (...operands) =>
+    work(...operands.map((operand) => as(type, operand)));
 const withoutRepeats = (list) =>
   list.map(read).filter((a, i) => list.findIndex((b) => equal(a, b)) === i);
 
 function plus(a, b) {
   if (typeof a === "string") return a + b;
-  if (Array.isArray(a)) return [...a, ...b].map(read);
+  if (Array.isArray(a)) return [...carried(a), ...carried(b)];
   if (a instanceof Decimal) return a.plus(b);
   return new (a instanceof Time || b instanceof Time ? Time : Duration)(a.nanos + b.nanos);
 }
@@ -24,6 +27,14 @@ function minus(a, b) {
 function extreme(direction, operands) {
   const list = operands.flat().map(read);
   return list.sort((a, b) => direction * order(a, b))[0] ?? fail();
+}
+
+function index(from, key) {
+  if (from instanceof Map) return from.get(key) ?? fail();
+  const element = from[String(key)];
+  if (element instanceof Invalid ? element.raw !== undefined : element !== undefined)
+    return element;
+  return from.code ? fail(from.code) : fail("evaluation_error", "invalid_argument");
 }
 
 function double(value) {
@@ -43,7 +54,9 @@ const accessors = Object.keys(new Time(0n).parts()).map((name) => [
 
 /** Everything that evaluates all its operands, from left to right. */
 export const functions = {
-  ...Object.fromEntries(Object.entries(textFunctions).map(([name, work]) => [name, taking(String, work)])),
+  ...Object.fromEntries(
+    Object.entries(textFunctions).map(([name, work]) => [name, taking(String, work)]),
+  ),
   ...Object.fromEntries(accessors),
   "==": equal,
   "!=": (a, b) => !equal(a, b),
@@ -62,7 +75,8 @@ export const functions = {
   "%": taking(Decimal, (a, b) => a.remainder(b)),
   negate: (a) => (a instanceof Decimal ? a.negated() : new Duration(-a.nanos)),
   abs: taking(Decimal, (a) => a.abs()),
-  round: (a, places) => a.rounded(places?.whole() ?? 0),
+  round: (a, places) =>
+    Math.abs(places?.whole()) > 1000 ? fail() : a.rounded(places?.whole() ?? 0),
   sum: (list) => list.map(read).reduce(plus, new Decimal(0)),
   min: (...operands) => extreme(1, operands),
   max: (...operands) => extreme(-1, operands),
@@ -76,6 +90,6 @@ export const functions = {
   join: (list, separator = "") => list.map(read).join(separator),
   unique: withoutRepeats,
   isUnique: (list) => withoutRepeats(list).length === list.length,
-  list: (...elements) => elements,
-  index: (from, key) => read((from instanceof Map ? from.get(key) : from[key.whole()]) ?? fail()),
+  list: (...elements) => elements.map(carried),
+  index,
 };

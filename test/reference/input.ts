@@ -1,23 +1,19 @@
 import { Stored } from "./compare.js";
 import { Decimal } from "./decimal.js";
 import { Time } from "./time.js";
-import { Failure } from "./values.js";
+import { Invalid } from "./values.js";
 
 const isNumber = (raw) => typeof raw === "bigint" || Number.isFinite(raw);
 const isInteger = (raw) => typeof raw === "bigint" || Number.isSafeInteger(raw);
 
-/** An input that has no value of its type, and what it held instead. */
-export class Invalid extends Failure {
-  constructor(code, raw) {
-    super(code);
-    this.raw = raw;
-  }
-}
-
 /** Arguments or context, by a JSON Schema. Each part fails only when a rule reads it. */
 export function input(raw, schema, code) {
   const { type, items, properties } = schema;
-  if (type === "array" && Array.isArray(raw)) return raw.map((one) => input(one, items, code));
+  if (type === "array" && Array.isArray(raw))
+    return Object.assign(
+      raw.map((one) => input(one, items, code)),
+      { code },
+    );
   if (type === "object" && raw?.constructor === Object) {
     const fields = Object.entries(properties);
     return new Map(fields.map(([key, field]) => [key, input(raw[key], field, code)]));
@@ -26,11 +22,14 @@ export function input(raw, schema, code) {
     return Decimal.parse(String(raw));
   }
   const fits = typeof raw === type && type !== "number" && type !== "object";
-  return fits && (schema.enum?.includes(raw) ?? true) ? raw : new Invalid(code, raw);
+  return fits && (schema.enum?.includes(raw) ?? true)
+    ? raw
+    : new Invalid([code], raw, !items && !properties);
 }
 
 export function row(columns) {
-  return new Map(Object.entries(columns).map(([name, raw]) => [name, new Stored(column(raw))]));
+  const present = Object.entries(columns).filter(([, raw]) => raw !== undefined);
+  return new Map(present.map(([name, raw]) => [name, new Stored(column(raw))]));
 }
 
 function column(raw) {

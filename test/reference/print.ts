@@ -1,7 +1,20 @@
-const LEVELS = [["?"], ["||", "or"], ["&&", "and"], ["not"], ["==", "!=", "<", "<=", ">", ">=", "in", "not in", "chain", "isNull"], ["+", "-"], ["*", "/", "%"], ["!", "negate"]];
+const LEVELS = [
+  ["?"],
+  ["||", "or"],
+  ["&&", "and"],
+  ["not"],
+  ["==", "!=", "<", "<=", ">", ">=", "in", "not in", "chain", "isNull"],
+  ["+", "-"],
+  ["*", "/", "%"],
+  ["!", "negate"],
+];
 const RELATION = 4;
 const MEMBER = LEVELS.length;
-const FUNCTIONS = new Set("abs round min max int double string bool timestamp duration size sum unique under has strings.quote".split(" "));
+const FUNCTIONS = new Set(
+  "abs round min max int double string bool timestamp duration size sum unique under has strings.quote".split(
+    " ",
+  ),
+);
 
 function levelOf([kind, , spelling]) {
   if (kind === "literal" && spelling.startsWith("-")) return MEMBER - 1;

@@ -45,7 +45,17 @@ function format(template, values) {
   });
 }
 
-const ESCAPES = { "\x07": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v", "\\": "\\", '"': '"' };
+const ESCAPES = {
+  "\x07": "a",
+  "\b": "b",
+  "\f": "f",
+  "\n": "n",
+  "\r": "r",
+  "\t": "t",
+  "\v": "v",
+  "\\": "\\",
+  '"': '"',
+};
 
 export const textFunctions = {
   startsWith: (text, part) => text.startsWith(part),
@@ -72,7 +82,8 @@ export const textFunctions = {
   reverse: (text) => [...text].reverse().join(""),
   split: (text, separator, limit) => split(text, separator, limit?.whole()),
   replace: (text, old, next, limit) => replace(text, old, next, limit?.whole()),
-  "strings.quote": (text) => `"${[...text].map((c) => (ESCAPES[c] ? `\\${ESCAPES[c]}` : c)).join("")}"`,
+  "strings.quote": (text) =>
+    `"${[...text].map((c) => (ESCAPES[c] ? `\\${ESCAPES[c]}` : c)).join("")}"`,
   format,
   under(path, directory) {
     const inner = segments(path);

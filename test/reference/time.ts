@@ -89,7 +89,10 @@ function offset(zone, millis) {
   const fixed = /^([+-])(\d\d):(\d\d)(?::(\d\d))?$/.exec(zone);
   if (fixed) return Number(`${fixed[1]}1`) * (fixed[2] * 3600 + fixed[3] * 60 + +(fixed[4] ?? 0));
   try {
-    const shown = new Date(millis).toLocaleString("en", { timeZone: zone, timeZoneName: "longOffset" });
+    const shown = new Date(millis).toLocaleString("en", {
+      timeZone: zone,
+      timeZoneName: "longOffset",
+    });
     return offset(shown.split("GMT")[1] || "+00:00");
   } catch {
     return fail();
