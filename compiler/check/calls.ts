@@ -83,6 +83,9 @@ function apply(
   );
   checkLiteralArgument(scope, operation, args, places);
   if (constant !== undefined) args.splice(1, 0, literal(constant));
+  if (operation === "size" && given[0]?.stored && given[0].type.kind === "unknown") {
+    return call(operation, "number", call("jsonIfAny", unknownType(), ...args));
+  }
   if (operation === "format") {
     const [template, values] = args as [Expr, Expr];
     const nulls = writesNull(values) ? [literal(true)] : [];

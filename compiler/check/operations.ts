@@ -60,6 +60,7 @@ export type Operation =
   | "members"
   | "pairs"
   | "decodeJson"
+  | "jsonIfAny"
   | "jsonColumn"
   | "satisfies"
   | "columnContains"

@@ -4,8 +4,11 @@ import type { Diagnostic } from "./diagnostics.js";
 export function withoutCascades(sorted: readonly Diagnostic[]): Diagnostic[] {
   let stumbledUntil = -1;
   let swallowedUntil = -1;
+  const failed = sorted.some(({ severity }) => severity === "error");
   return sorted.filter(({ code, file, at }) => {
     if (at === null) return true;
+    // The placeholder that it misses may be the very thing that is in error.
+    if (code === "unbound_check") return !failed;
     // Once the YAML parser has lost its way, it objects to each further token of the line.
     if (code === "yaml_syntax") {
       if (at.start <= stumbledUntil) return false;

@@ -77,6 +77,7 @@ export const helpers: Record<Exclude<Operation, InlineOperation>, Helper> = {
   satisfies: "rt.satisfies",
   isEmpty: "rt.isEmpty",
   decodeJson: "json.decode",
+  jsonIfAny: "json.containerIn",
   jsonColumn: "json.column",
   columnContains: "json.contains",
 };

@@ -38,15 +38,16 @@ export function column(row: Row, path: string): unknown {
 
 /** Text contains its parts, and a list its elements: `["superadmin"]` does not contain `admin`. */
 export function contains(stored: unknown, operand: unknown): boolean {
-  const value = typeof stored === "string" ? (listIn(stored) ?? stored) : stored;
+  const value = containerIn(stored);
   if (Array.isArray(value)) return satisfies(operand, "in", value);
   return typeof value === "string" && typeof operand === "string" && value.includes(operand);
 }
 
-function listIn(text: string): unknown {
+/** The list or object that a Source value spells in JSON, or else the value itself. */
+export function containerIn(stored: unknown): unknown {
   try {
-    return /^\s*\[/.test(text) ? parse(text) : undefined;
+    return typeof stored === "string" && /^\s*[[{]/.test(stored) ? parse(stored) : stored;
   } catch {
-    return undefined;
+    return stored;
   }
 }

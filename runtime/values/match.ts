@@ -37,5 +37,6 @@ export function satisfies(column: unknown, comparison: Comparison, operand: unkn
 
 export function isEmpty(column: unknown): boolean {
   if (Array.isArray(column) || isObject(column)) return members(column).length === 0;
-  return isNull(column) || column === "";
+  // SQLite and MariaDB hand an empty JSON list or object over as text.
+  return isNull(column) || (typeof column === "string" && /^(?:\[\s*\]|\{\s*\})?$/.test(column));
 }

@@ -149,7 +149,7 @@ test.each([
   [["--source", "db=ftp://user:MARKER@host"]],
   [["--source", "db=sqlite:x", "--now", "today"]],
 ])("%j is wrong usage", async (flags) => {
-  const { code, stdout, stderr } = await decide(grounded("query: SELECT 1"), "", ...flags);
+  const { code, stdout, stderr } = await decide(grounded("query: SELECT :value"), "", ...flags);
   expect([code, stdout]).toEqual([2, ""]);
   expect(stderr).toMatch(/^error: /);
   expect(stderr).not.toContain("MARKER");

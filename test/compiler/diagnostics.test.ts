@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -8,7 +8,7 @@ import { renderGithub, renderText } from "../../compiler/diagnostics/render.js";
 import { checkFile } from "../../compiler/index.js";
 import { diagnosticsPage, pagePath } from "../../scripts/diagnostics-page.js";
 import { check, codesOf, diagnosticsOf, moduleOf } from "../support/rules.js";
-import { cli, folderWith, root } from "../support/scratch.js";
+import { cli, folderWith, root, sqliteFile } from "../support/scratch.js";
 
 const fixtures = join(root, "test/fixtures/diagnostics");
 const RULES = "tools:\n  ping:\n    policy: ctx.ready\n";
@@ -30,18 +30,33 @@ describe("the catalogue", () => {
       return [{ "rules.yaml": RULES, ...modules }, "--check"];
     },
   };
-  // No rule file can name a Source's dialect, so nothing gives this code.
-  const codes = Object.keys(catalogue).filter((code) => code !== "sql_double_pipe");
+  const byVerify = ["source_unreachable", "lookup_refused", "type_clash", "unindexed_lookup"];
+  const codes = Object.keys(catalogue);
 
-  test.each(codes.filter((code) => !(code in byCommand)))("%s", async (code) => {
-    const { diagnostics } = checkFile("rules.yaml", (path) =>
-      readText(join(fixtures, path === "rules.yaml" ? `${code}.yaml` : basename(path))),
-    );
-    expect(diagnostics.map((one) => one.code)).toEqual([code]);
-    await expect(`${renderText(diagnostics[0])}\n`).toMatchFileSnapshot(
-      join(fixtures, `${code}.txt`),
-    );
+  test.each(byVerify)("%s", async (code) => {
+    const cwd = folderWith({ "rules.yaml": readFileSync(join(fixtures, `${code}.yaml`)) });
+    const orders = sqliteFile("CREATE TABLE orders (id TEXT PRIMARY KEY, email TEXT, total TEXT)");
+    renameSync(orders, join(cwd, "shop.db"));
+    const [text, count] = (await cli(["verify", "rules.yaml"], { cwd })).stderr.split("\n\n");
+    expect([text, count]).toEqual([
+      expect.stringContaining(`[${code}]`),
+      expect.stringMatching(/^1 \w+\n$/),
+    ]);
+    await expect(`${text}\n`).toMatchFileSnapshot(join(fixtures, `${code}.txt`));
   });
+
+  test.each(codes.filter((code) => !(code in byCommand) && !byVerify.includes(code)))(
+    "%s",
+    async (code) => {
+      const { diagnostics } = await checkFile("rules.yaml", (path) =>
+        readText(join(fixtures, path === "rules.yaml" ? `${code}.yaml` : basename(path))),
+      );
+      expect(diagnostics.map((one) => one.code)).toEqual([code]);
+      await expect(`${renderText(diagnostics[0])}\n`).toMatchFileSnapshot(
+        join(fixtures, `${code}.txt`),
+      );
+    },
+  );
 
   test.each(Object.keys(byCommand))("%s", async (code) => {
     const [files, ...flags] = await byCommand[code]();
@@ -126,8 +141,8 @@ describe("renderings", () => {
     );
   });
 
-  test("github escapes what would end the command", () => {
-    const [problem] = checkFile("a,b:c.yaml", () => 'tools: {}\n"5%\\n::error": 1\n').diagnostics;
+  test("github escapes what would end the command", async () => {
+    const [problem] = (await checkFile("a,b:c.yaml", () => 'tools: {}\n"5%\\n::error": 1\n')).diagnostics;
     expect(renderGithub(problem)).toMatch(/^::error file=a%2Cb%3Ac\.yaml,.*`5%25%0A::error`.*$/);
   });
 

@@ -49,13 +49,20 @@ describe("a column match", () => {
     expect(await matches(item, [])).toBe(FAILED);
   });
 
-  test.each([[null], [""], [[]], [{}]])("%j is empty", async (c) => {
+  test.each([[null], [""], [[]], [{}], ["[]"], ["{}"]])("%j is empty", async (c) => {
     expect(await matches({ column: "c", op: "empty" }, [{ c }])).toBe("allow");
     expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe(FAILED);
   });
 
   test.each([[0], [false], [" "]])("%j is set", async (c) => {
     expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe("allow");
+  });
+
+  test("JSON has one size, whether it comes as text or not", async () => {
+    for (const c of [["a"], '["a"]', '{"a": 1}', "["]) {
+      expect(await matches({ expr: "size(row.c) == 1" }, [{ c }])).toBe("allow");
+    }
+    expect(await matches({ expr: "size(string(row.c)) == 2" }, [{ c: "[]" }])).toBe("allow");
   });
 
   test("a missing column is an error, not a NULL", async () => {

@@ -19,7 +19,7 @@ const READ_ONLY = "SET SESSION TRANSACTION READ ONLY";
 
 /** A name before `(` that may be a stored function's, which could turn READ_ONLY off. */
 const UNKNOWN_CALL =
-  /(?<![\w$])(?!(?:in|and|or|not|on|as|from|join|where|select|exists|if|exp|cast|convert|charset|decimal|count|sum|min|max|coalesce|lower|upper|now)\s*\()[\w$`]+\s*\(|\.\s*\w+\s*\(|[^\0-~]\s*\(/i;
+  /(?<![\w$])(?!(?:in|and|or|not|on|as|from|join|where|select|exists|if|exp|cast|convert|charset|decimal|count|sum|min|max|coalesce|lower|upper|now)\s*\()[\w$`]+\s*\(|\.\s*\w+\s*\(|\P{ASCII}\s*\(/iu;
 
 /** Numbers, times and JSON come as text, so that the driver rounds and shifts nothing. */
 const EXACT_VALUES = {
