@@ -5,11 +5,24 @@ const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 /** Comment openings that a compiler, linter or bundler would obey. */
 const DIRECTIVE = /^(\s*)(?=[@#/]|prettier-ignore|eslint|biome-|istanbul |[cv]8 ignore)/;
+/** A mark that makes a bundler drop the call below it, wherever in a comment it stands. */
+const ANNOTATION = /(?<=[@#])(?=__)/g;
+
+/** Prettier's time multiplies with each nested callback, and deep brackets exhaust its stack. */
+const MAX_FORMATTED_DEPTH = 64;
+const NESTING = /[()[\]{}]|=>/g;
+const LOGICAL = /&&|\|\|/;
+const CALLBACK_DEPTH = 8;
+const OPERAND_DEPTH = 0.25;
 
 class Fragment {
   readonly #source: string;
 
-  constructor(source: string) {
+  constructor(
+    source: string,
+    /** How deeply its brackets, callbacks and logical operators nest. */
+    readonly depth = 0,
+  ) {
     this.#source = source;
   }
 
@@ -21,15 +34,48 @@ class Fragment {
 export type { Fragment as Code };
 type Code = Fragment;
 
+const COMMA = new Fragment(", ");
+
 /** A list among the parts is joined with commas. */
 export function ts(strings: TemplateStringsArray, ...parts: (Code | readonly Code[])[]): Code {
-  const sourceOf = (part: Code | readonly Code[] | undefined): string =>
-    part instanceof Fragment ? part.source : (part ?? []).map(({ source }) => source).join(", ");
-  return new Fragment(strings.map((piece, i) => piece + sourceOf(parts[i])).join(""));
+  let [source, level, depth] = ["", 0, 0];
+  for (const [i, piece] of strings.entries()) {
+    for (const mark of piece.match(NESTING) ?? []) {
+      level += mark === "=>" ? CALLBACK_DEPTH : "([{".includes(mark) ? 1 : -1;
+    }
+    const part = parts[i] ?? [];
+    const code = part instanceof Fragment ? part : joined(part, COMMA);
+    source += piece + code.source;
+    depth = Math.max(depth, level + code.depth);
+  }
+  return new Fragment(source, depth);
 }
 
 export function joined(parts: readonly Code[], separator: Code): Code {
-  return new Fragment(parts.map(({ source }) => source).join(separator.source));
+  const sources = parts.map(({ source }) => source);
+  const deepest = parts.reduce((most, { depth }) => Math.max(most, depth), 0);
+  if (!LOGICAL.test(separator.source)) return new Fragment(sources.join(separator.source), deepest);
+  const depth = deepest + parts.length * OPERAND_DEPTH;
+  const join = depth > MAX_FORMATTED_DEPTH ? inHalves : flat;
+  return new Fragment(join(sources, separator.source), depth);
+}
+
+function flat(operands: readonly string[], operator: string): string {
+  return operands.join(operator);
+}
+
+/** The same chain in the same order. tsc recurses once for each operand of a flat one. */
+function inHalves(operands: readonly string[], operator: string): string {
+  if (operands.length <= 4) return flat(operands, operator);
+  const middle = operands.length >> 1;
+  const half = (from: number, to?: number): string =>
+    `(${inHalves(operands.slice(from, to), operator)})`;
+  return `${half(0, middle)}${operator.trimEnd()}\n${half(middle)}`;
+}
+
+/** What goes before a statement that holds `code`, so that no Prettier, ours or a user's, hangs. */
+export function formatterNote(code: Code): Code {
+  return code.depth > MAX_FORMATTED_DEPTH ? ts`// prettier-ignore\n` : ts``;
 }
 
 export function lines(parts: readonly Code[]): Code {
@@ -58,7 +104,7 @@ export function template(parts: readonly (string | Code)[]): Code {
 
 export function comment(text: readonly string[]): Code {
   const line = (words: string): string =>
-    `// ${visible(words.replaceAll("\t", " ")).replace(DIRECTIVE, "$1\\")}`;
+    `// ${visible(words.replaceAll("\t", " ")).replace(DIRECTIVE, "$1\\").replace(ANNOTATION, "\\")}`;
   return new Fragment(text.map(line).join("\n"));
 }
 

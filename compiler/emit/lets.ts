@@ -1,5 +1,5 @@
 import type { LetLookup, LetValue } from "../check/ir.js";
-import { comment, ts, type Code } from "./code.js";
+import { comment, formatterNote, ts, type Code } from "./code.js";
 import { arrowBody, emit, emitAll } from "./expression.js";
 import { emitLookup } from "./lookup.js";
 import { camel } from "./names.js";
@@ -21,10 +21,13 @@ function define(tool: ToolWriter, binding: LetLookup | LetValue, name: Code): Co
   const block = tool.block(binding.name);
   if (binding.kind === "lookup") {
     const values = emitAll(block.maybe(), binding.request.values);
-    return ts`const ${name} = call.letLookup(${emitLookup(block, binding.request)}, () => [${values}]);`;
+    const lookup = ts`call.letLookup(${emitLookup(block, binding.request)}, () => [${values}])`;
+    return ts`${formatterNote(lookup)}const ${name} = ${lookup};`;
   }
   const value = emit(block, binding.value.expr);
-  return ts`${quoteRule(`let ${binding.name} =`, binding.value.quote)}\nconst ${name} = rt.lazy(() => ${arrowBody(block, value)});`;
+  const lazy = ts`rt.lazy(() => ${arrowBody(block, value)})`;
+  const heading = quoteRule(`let ${binding.name} =`, binding.value.quote);
+  return ts`${heading}\n${formatterNote(lazy)}const ${name} = ${lazy};`;
 }
 
 /** The rule's own words: on the heading's line if they are one line, and below it otherwise. */

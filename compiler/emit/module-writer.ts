@@ -1,5 +1,5 @@
 import { StructureKind, VariableDeclarationKind, type StatementStructures } from "ts-morph";
-import { identifier, ts, type Code } from "./code.js";
+import { formatterNote, identifier, ts, type Code } from "./code.js";
 import type { Helper, HelperModule } from "./helpers.js";
 import { Names } from "./names.js";
 
@@ -31,7 +31,7 @@ export class Section {
   type(name: Code, type: Code, doc?: Code): void {
     this.statements.push({
       kind: StructureKind.TypeAlias,
-      leadingTrivia: "\n",
+      leadingTrivia: `\n${formatterNote(type).source}`,
       docs: doc ? [doc.source] : [],
       isExported: true,
       name: name.source,

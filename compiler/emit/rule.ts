@@ -1,6 +1,6 @@
 import type { CheckIr, Condition, Reach, RuleIr } from "../check/ir.js";
 import type { Block } from "./block.js";
-import { comment, literal, object, ts, type Code } from "./code.js";
+import { comment, formatterNote, literal, object, ts, type Code } from "./code.js";
 import { emit, emitAll, emitNegated } from "./expression.js";
 import { emitLet, quoteRule } from "./lets.js";
 import { emitLookup } from "./lookup.js";
@@ -30,7 +30,7 @@ export function emitRule(tool: ToolWriter, rule: RuleIr, entry: Code): Code {
     waits && rule.reach.length === 0
       ? block.code
       : ts`try {\n${block.code}\n} catch (fault) {\ncall.fault(${entry}, fault);\n}`;
-  return ts`${heading(rule)}\n${guarded}`;
+  return ts`${heading(rule)}\n${formatterNote(guarded)}${guarded}`;
 }
 
 function heading({ argument, onFail, body }: RuleIr): Code {
