@@ -1,5 +1,4 @@
 import { Scalar } from "yaml";
-import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
 import type { Text, Tree } from "./tree.js";
 
@@ -8,10 +7,10 @@ const CUT_BY_COMMENT = /[ \t]+#(?=\S)/y;
 
 /** What one character of a scalar's value looks like in the file, after any white space. */
 const spellings: Partial<Record<string, RegExp>> = {
-  [Scalar.QUOTE_DOUBLE]: /(?:\s|\\[\sntr])*(\\x..|\\u.{4}|\\U.{8}|\\.|[^])/dy,
-  [Scalar.QUOTE_SINGLE]: /\s*(''|[^])/dy,
+  [Scalar.QUOTE_DOUBLE]: /\s*(?:\\[\sntr]\s*)*(\\x..|\\u.{4}|\\U.{8}|\\.|[^])/y,
+  [Scalar.QUOTE_SINGLE]: /\s*(''|[^])/y,
 };
-const plainSpelling = /\s*([^])/dy;
+const plainSpelling = /\s*([^])/y;
 
 /** Reads a scalar, and refuses one that YAML cuts or retypes without a word. */
 export function readScalar(scalar: Scalar.Parsed, diagnostics: Diagnostics): Tree {
@@ -37,7 +36,7 @@ export function readText(scalar: Scalar.Parsed, file: string): Text {
   const [start, end] = scalar.range;
   const { source: value, type } = scalar;
   const block = type === Scalar.BLOCK_FOLDED || type === Scalar.BLOCK_LITERAL;
-  let places: Range[] | undefined;
+  let places: Places | undefined;
   return {
     kind: "text",
     value,
@@ -47,24 +46,28 @@ export function readText(scalar: Scalar.Parsed, file: string): Text {
     locate(range) {
       const body = block ? file.indexOf("\n", start) + 1 : start + (type === Scalar.PLAIN ? 0 : 1);
       places ??= placeCharacters(value, file, body, spellings[type ?? ""] ?? plainSpelling);
-      const last = places.at(-1)?.end ?? start;
-      const from = Math.min(places[range.start]?.start ?? last, end);
+      const last = places.ends.at(-1) ?? start;
+      const from = Math.min(places.starts[range.start] ?? last, end);
       return {
         start: from,
-        end: Math.max(from, Math.min(places[range.end - 1]?.end ?? last, end)),
+        end: Math.max(from, Math.min(places.ends[range.end - 1] ?? last, end)),
       };
     },
   };
 }
 
+/** Where each character of a value stands in the file. A value may have millions. */
+type Places = Record<"starts" | "ends", Uint32Array>;
+
 /** Folding changes only white space, so the other characters pair up one by one. */
-function placeCharacters(value: string, file: string, body: number, spelling: RegExp): Range[] {
-  let offset = body;
-  return value.split("").map((character) => {
-    if (/\s/.test(character)) return { start: offset, end: offset };
+function placeCharacters(value: string, file: string, body: number, spelling: RegExp): Places {
+  const [starts, ends] = [new Uint32Array(value.length), new Uint32Array(value.length)];
+  for (let i = 0, offset = body; i < value.length; i++) {
     spelling.lastIndex = offset;
-    const [start, end] = spelling.exec(file)?.indices?.[1] ?? [offset, offset];
-    offset = end;
-    return { start, end };
-  });
+    const spelled = /\s/.test(value.charAt(i)) ? undefined : spelling.exec(file)?.[1];
+    if (spelled) offset = spelling.lastIndex;
+    starts[i] = offset - (spelled?.length ?? 0);
+    ends[i] = offset;
+  }
+  return { starts, ends };
 }

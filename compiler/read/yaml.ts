@@ -1,8 +1,13 @@
 import {
+  Composer,
   isAlias,
   isMap,
   isScalar,
-  parseDocument,
+  Lexer,
+  Parser,
+  YAMLParseError,
+  type CST,
+  type Document,
   type ParsedNode,
   type YAMLError,
   type YAMLMap,
@@ -14,6 +19,10 @@ import type { Mapping, Pair, Tree } from "./tree.js";
 
 export const MAX_FILE_BYTES = 10_000_000;
 const MAX_NESTING = 100;
+/** The parser takes a kilobyte for each entry, so 10 MB of short ones would exhaust the heap. */
+const MAX_SEPARATORS = 1_000_000;
+const SEPARATORS = new Set(["-", ":", ",", "?"]);
+const NESTING_LIMIT = `${MAX_NESTING} levels of nesting`;
 
 /** Keys that hold rules, which `<<` would replace rather than join. */
 const RULE_HOLDERS = new Set(["args", "ground", "checks", "limits"]);
@@ -33,7 +42,6 @@ const problems: Partial<Record<YAMLError["code"], [string, string?]>> = {
     "YAML does not know this escape",
     "Use single quotes, in which a backslash is plain.",
   ],
-  RESOURCE_EXHAUSTION: [`The file is over the limit of ${MAX_NESTING} levels of nesting`],
 };
 
 class LimitReached extends Error {}
@@ -43,14 +51,7 @@ export function readYaml(diagnostics: Diagnostics): Tree | undefined {
   const { text } = diagnostics.file;
   try {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new LimitReached("10 MB");
-    // The parser's own search for repeated keys takes quadratic time.
-    const options = {
-      schema: "core",
-      merge: false,
-      uniqueKeys: false,
-      prettyErrors: false,
-    } as const;
-    const { contents, errors, warnings } = parseDocument(text, options);
+    const { contents, errors, warnings } = parse(text);
     for (const problem of [...errors, ...warnings]) reportProblem(problem, diagnostics);
     if (errors.length > 0) return undefined;
     return new TreeBuilder(diagnostics).build(contents, { start: 0, end: 0 }, 0);
@@ -61,11 +62,37 @@ export function readYaml(diagnostics: Diagnostics): Tree | undefined {
   }
 }
 
+function parse(text: string): Document.Parsed {
+  // The parser's own search for repeated keys takes quadratic time.
+  const composer = new Composer({ schema: "core", merge: false, uniqueKeys: false });
+  const [first, second] = composer.compose(tokensOf(text), true, text.length);
+  const document = first as Document.Parsed;
+  if (second) {
+    const [start, end] = second.range;
+    document.errors.push(new YAMLParseError([start, end], "MULTIPLE_DOCS", ""));
+  }
+  return document;
+}
+
+/** Stops as soon as a limit is passed, before the parser has built the rest. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  let separators = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    if (SEPARATORS.has(lexeme) && ++separators > MAX_SEPARATORS)
+      throw new LimitReached("1,000,000 separators between keys, values and items");
+    yield* parser.next(lexeme);
+    if (parser.stack.length > 2 * MAX_NESTING) throw new LimitReached(NESTING_LIMIT);
+  }
+  yield* parser.end();
+}
+
 function reportProblem({ name, code, message, pos }: YAMLError, diagnostics: Diagnostics): void {
   // The tree builder reports every tag, known or not.
   if (code === "TAG_RESOLVE_FAILED" && name === "YAMLWarning") return;
-  const at = { start: pos[0], end: pos[1] };
-  if (diagnostics.file.text[at.start] === "!") return diagnostics.report("yaml_tag", at);
+  const { text } = diagnostics.file;
+  const at = { start: pos[0], end: Math.min(pos[1], text.length) };
+  if (text[at.start] === "!") return diagnostics.report("yaml_tag", at);
   diagnostics.report("yaml_syntax", at, ...(problems[code] ?? [message]));
 }
 
@@ -100,7 +127,7 @@ class TreeBuilder {
     this.#size += size;
     this.#deepest = Math.max(this.#deepest, depth);
     if (this.#size > MAX_FILE_BYTES) throw new LimitReached("10 MB, with its aliases written out");
-    if (depth > MAX_NESTING) throw new LimitReached(`${MAX_NESTING} levels of nesting`);
+    if (depth > MAX_NESTING) throw new LimitReached(NESTING_LIMIT);
   }
 
   #follow(name: string, at: Range, depth: number): Tree {
