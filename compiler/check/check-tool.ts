@@ -83,7 +83,7 @@ function inputsOf(spec: ToolSpec, definition: Definition | undefined): Inputs {
 function checkOnce(tool: ToolScope): ToolIr {
   const { spec } = tool;
   // Every key first, so that a declared type is known before any use can guess at it.
-  const optionalKeys = optionalKeysOf(spec.subjects);
+  const optionalKeys = optionalKeysOf(tool);
   const subjects = spec.subjects.map((subject) => ({
     ...subject,
     ...checkSubject(tool, subject, optionalKeys),

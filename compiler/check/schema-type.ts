@@ -4,25 +4,43 @@ import { inferredType, listOf, unknownType, type Type } from "./types.js";
 
 /** Beyond these, a value's type is left to the run-time checks. */
 const MAX_DEPTH = 32;
-const MAX_REFERENCES = 2_000;
+const MAX_REPEATS = 2;
+const MAX_REFERRED_SCHEMAS = 10_000;
 
 type Schema = Readonly<Record<string, unknown>>;
 
 /** What a JSON Schema says about the type of its values. Bounds and formats are not its concern. */
 export function schemaType(root: unknown): Type {
-  const open = new Set<unknown>([root]);
-  let references = 0;
+  // References multiply. Following fewer levels everywhere keeps one argument from starving the next.
+  for (let levels = MAX_DEPTH / 2; ; levels >>= 1) {
+    const type = typeWithin(root, levels);
+    if (type) return type;
+  }
+}
+
+/** Undefined if following references this many levels deep takes too much. */
+function typeWithin(root: unknown, levels: number): Type | undefined {
+  const open = [root];
+  const enums = new Map<Schema, Type>();
+  let referred = 0;
 
   function convert(schema: unknown, depth: number): Type {
+    if (open.length > 1) referred++;
     if (!isJsonObject(schema) || depth > MAX_DEPTH) return inferredType();
-    const inner = (part: unknown): Type => convert(part, depth + 1);
+    const branch = (part: unknown): Type => convert(part, depth + 1);
+    // Only a union has use for a schema that takes nothing but null.
+    const inner = (part: unknown): Type => {
+      const type = branch(part);
+      return type.kind === "null" ? unknownType() : type;
+    };
+    const own = enumType(schema) ?? ownType(schema, inner);
     const type = intersect([
       ...(typeof schema["$ref"] === "string" ? [follow(schema["$ref"], depth)] : []),
-      ownType(schema, inner),
+      own,
       ...listAt(schema, "allOf").map(inner),
       ...["anyOf", "oneOf"]
         .filter((key) => key in schema)
-        .map((key) => unite(listAt(schema, key).map(inner))),
+        .map((key) => uniteBeside(own, listAt(schema, key).map(branch))),
     ]);
     if (schema["nullable"] === true) type.nullable = true;
     return type;
@@ -30,14 +48,28 @@ export function schemaType(root: unknown): Type {
 
   function follow(reference: string, depth: number): Type {
     const target = resolve(root, reference);
-    if (open.has(target) || ++references > MAX_REFERENCES) return unknownType();
-    open.add(target);
+    // Options are enforced, and cost little, so no limit drops them.
+    const options = isJsonObject(target) ? enumType(target) : undefined;
+    if (options) return options;
+    const repeats = open.filter((schema) => schema === target).length;
+    if (open.length > levels || repeats === MAX_REPEATS || referred > MAX_REFERRED_SCHEMAS)
+      return unknownType();
+    open.push(target);
     const type = convert(target, depth + 1);
-    open.delete(target);
+    open.pop();
     return type;
   }
 
-  return convert(root, 0);
+  function enumType(schema: Schema): Type | undefined {
+    const values = "const" in schema ? [schema["const"]] : listAt(schema, "enum");
+    if (values.length === 0) return undefined;
+    const type = enums.get(schema) ?? unite(values.map(constantType));
+    enums.set(schema, type);
+    return { ...type, ...(schema["nullable"] === true && { nullable: true }) };
+  }
+
+  const type = convert(root, 0);
+  return referred > MAX_REFERRED_SCHEMAS ? undefined : type;
 }
 
 function resolve(root: unknown, reference: string): unknown {
@@ -56,10 +88,8 @@ function listAt(schema: Schema, key: string): unknown[] {
 }
 
 function ownType(schema: Schema, inner: (part: unknown) => Type): Type {
-  const values = "const" in schema ? [schema["const"]] : listAt(schema, "enum");
-  if (values.length > 0) return unite(values.map(constantType));
   const implied = "properties" in schema ? "object" : "items" in schema ? "array" : [];
-  const names = [schema["type"] ?? implied].flat();
+  const names = [...new Set([schema["type"] ?? implied].flat())];
   return names.length === 0
     ? inferredType()
     : unite(names.map((name) => namedType(name, schema, inner)));
@@ -118,8 +148,8 @@ function unite(all: readonly Type[]): Type {
   const types = all.filter(({ kind }) => kind !== "null");
   const nullable = types.length < all.length || types.some((type) => type.nullable);
   const [first] = types;
-  if (first === undefined || types.some(({ kind }) => kind !== first.kind))
-    return { kind: "unknown", nullable };
+  if (first === undefined) return { kind: nullable ? "null" : "unknown", nullable };
+  if (types.some(({ kind }) => kind !== first.kind)) return { kind: "unknown", nullable };
   if (types.length === 1) return { ...first, nullable };
   const united: Type = {
     kind: first.kind,
@@ -140,22 +170,38 @@ function unite(all: readonly Type[]): Type {
   return united;
 }
 
+/** A branch that is silent on a field of `own` leaves it free, whatever the other branches say. */
+function uniteBeside(own: Type, branches: readonly Type[]): Type {
+  const united = unite(branches);
+  for (const name of own.fields?.keys() ?? []) {
+    if (united.fields?.has(name) && branches.some(({ fields }) => fields?.has(name) === false))
+      united.fields.delete(name);
+  }
+  return united;
+}
+
 /** A value that fits all of the types. */
 function intersect(all: readonly Type[]): Type {
   const types = all.filter(({ kind }) => kind !== "unknown");
   const [first] = types;
   if (first === undefined) return all.find(({ inferred }) => !inferred) ?? inferredType();
   if (types.length === 1) return first;
+  const nullable = types.every((type) => type.nullable);
   if (first.kind === "list")
-    return listOf(intersect(types.flatMap(({ element }) => element ?? [])));
-  if (first.kind !== "object")
-    return types.find(({ options, integer }) => options ?? integer) ?? first;
+    return { ...listOf(intersect(types.flatMap(({ element }) => element ?? []))), nullable };
+  if (first.kind !== "object") return { ...narrowest(first, types), nullable };
   const fields = combineFields(types, (found) => ({
     ...intersect(found),
     optional: found.every(({ optional }) => optional),
   }));
   const open = types.every(({ rest, inferred }) => rest ?? inferred);
-  return { kind: "object", fields, ...(open && { rest: unknownType() }) };
+  return { kind: "object", fields, nullable, ...(open && { rest: unknownType() }) };
+}
+
+function narrowest(first: Type, types: readonly Type[]): Type {
+  const count = ({ options }: Type): number => options?.length ?? Infinity;
+  const fewest = types.reduce((best, type) => (count(type) < count(best) ? type : best), first);
+  return { ...fewest, integer: types.some(({ integer }) => integer) };
 }
 
 function combineFields(

@@ -1,7 +1,6 @@
 // From an argument's key to its values: `flights[].date` is a loop and then a field.
-import { pathText, type Path } from "../../grammar/path.js";
+import { pathText, type Path, type Step } from "../../grammar/path.js";
 import type { SubjectSpec } from "../read/spec.js";
-import type { Text } from "../read/tree.js";
 import { argument, fieldOf, isGiven } from "./access.js";
 import { expect } from "./coerce.js";
 import type { Expr, Reach } from "./ir.js";
@@ -36,7 +35,7 @@ export function checkSubject(
     scope,
     key.value,
     whole(key),
-    (path, isLast) => (optional && isLast) || optionalKeys.has(path),
+    (path, isLast) => (optional && isLast) || optionalKeys.has(identity(path)),
   );
   const value = subject.names.get("value");
   if (type && value && value.op !== "invalid" && !declare(value.type, type.name)) {
@@ -56,7 +55,7 @@ export function reachPath(
   scope: Scope,
   text: string,
   at: ReturnType<typeof whole>,
-  mayBeAbsent: (path: string, isLast: boolean) => boolean = () => false,
+  mayBeAbsent: (path: readonly Step[], isLast: boolean) => boolean = () => false,
 ): Subject {
   const path = keyPath(scope.tool.args.fields, text);
   const reach: Reach[] = [];
@@ -70,7 +69,7 @@ export function reachPath(
         "Write an argument's name, then `.field` or `[]` steps.",
       );
   for (const [i, step] of (path ?? []).entries()) {
-    const behind = pathText(path?.slice(0, i + 1) ?? []);
+    const behind = path?.slice(0, i + 1) ?? [];
     if (step.kind === "field") {
       value =
         i === 0
@@ -87,7 +86,7 @@ export function reachPath(
         element: element.variable,
         index: index.variable,
       });
-      names.set(behind, element).set("index", index);
+      names.set(pathText(behind), element).set("index", index);
       value = list.op === "invalid" ? list : element;
     }
   }
@@ -95,9 +94,16 @@ export function reachPath(
 }
 
 /** The keys whose absence skips the rules on them and on paths into them. */
-export function optionalKeysOf(subjects: readonly SubjectSpec[]): Set<string> {
-  const keys = subjects
-    .filter(({ optional }) => optional)
-    .flatMap(({ key }): Text[] => (key ? [key] : []));
-  return new Set(keys.map(({ value }) => value.replace(/\[\]$/, "")));
+export function optionalKeysOf({ spec, args }: ToolScope): Set<string> {
+  return new Set(
+    spec.subjects.flatMap(({ key, optional }) => {
+      const path = key && optional ? keyPath(args.fields, key.value) : undefined;
+      return path ? identity(path.at(-1)?.kind === "each" ? path.slice(0, -1) : path) : [];
+    }),
+  );
+}
+
+/** Unlike a path's text, it tells an argument named `tags[]` from the elements of `tags`. */
+function identity(path: readonly Step[]): string {
+  return JSON.stringify(path);
 }

@@ -1,9 +1,16 @@
 import type { Type } from "../check/types.js";
 import { joined, key, literal, ts, type Code } from "./code.js";
 
+/** A longer list would be spelled out at each use, and slow tsc down. Rules still enforce it. */
+const MAX_LISTED_OPTIONS = 500;
+
 /** What a typed guard accepts for a value of this type. */
 export function emitType(type: Type): Code {
-  const code = type.options ? joined(type.options.map(literal), ts` | `) : emitKind(type);
+  const { options } = type;
+  const code =
+    options && options.length <= MAX_LISTED_OPTIONS
+      ? joined(options.map(literal), ts` | `)
+      : emitKind(type);
   return type.nullable && code.source !== "unknown" ? ts`${code} | null` : code;
 }
 
