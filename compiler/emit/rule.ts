@@ -4,7 +4,11 @@ import { comment, formatterNote, literal, object, ts, type Code } from "./code.j
 import { emit, emitAll, emitNegated } from "./expression.js";
 import { emitLet, quoteRule } from "./lets.js";
 import { emitLookup } from "./lookup.js";
+import { camel } from "./names.js";
 import type { ToolWriter } from "./tool-writer.js";
+
+/** With more, each gets a function: tsc gives up on following the branches of a very long one. */
+const MAX_INLINE_RULES = 100;
 
 /** The rule's entry in its tool's table: all but the predicate. */
 export function emitRuleEntry({ id, argument, onFail, message, body }: RuleIr): Code {
@@ -30,7 +34,10 @@ export function emitRule(tool: ToolWriter, rule: RuleIr, entry: Code): Code {
     waits && rule.reach.length === 0
       ? block.code
       : ts`try {\n${block.code}\n} catch (fault) {\ncall.fault(${entry}, fault);\n}`;
-  return ts`${heading(rule)}\n${formatterNote(guarded)}${guarded}`;
+  const statement = ts`${formatterNote(guarded)}${guarded}`;
+  if (tool.ir.rules.length <= MAX_INLINE_RULES) return ts`${heading(rule)}\n${statement}`;
+  const name = tool.locals.claimForInner(camel("apply", rule.argument ?? "", rule.label));
+  return ts`${heading(rule)}\nfunction ${name}(): void {\n${statement}\n}\n${name}();`;
 }
 
 function heading({ argument, onFail, body }: RuleIr): Code {

@@ -108,6 +108,14 @@ test("a module that is formatted in batches is as Prettier would have it", async
   expect(await format(source, { parser: "typescript", printWidth: 100 })).toBe(source);
 });
 
+test("a tool with 700 rules type-checks, and runs them all", async () => {
+  const source = await moduleOf(withPolicy(Array(700).fill("n > 0")));
+  expect(typeErrors({ "rules.ts": source })).toEqual([]);
+  const { guardT } = await importModule(source);
+  expect(guardT(passing).outcome).toBe("allow");
+  expect(guardT(failing).reasons).toHaveLength(700);
+});
+
 test("a second document is refused", () => {
   expect(diagnosticsOf("tools: {}\n---\ntools: {}")).toMatchObject([
     { line: 2, message: expect.stringContaining("one YAML document") },
