@@ -50,7 +50,7 @@ for (const [name, scenario] of Object.entries(scenarios)) {
     console.log(
       `  ${contender.padEnd(42)}${time}${rounds === ours ? "" : `   ActionRail is ${ratio.toFixed(1)}x as fast`}`,
     );
-    worker.kill();
+    worker.disconnect();
   }
   await stage.close?.();
 }

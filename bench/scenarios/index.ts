@@ -1,4 +1,5 @@
 import type { Scenario } from "../scenario.js";
+import { groundedScenarios } from "./grounded.js";
 import { policyScenarios } from "./policy.js";
 
-export const scenarios: Readonly<Record<string, Scenario>> = { ...policyScenarios };
+export const scenarios: Readonly<Record<string, Scenario>> = { ...policyScenarios, ...groundedScenarios };

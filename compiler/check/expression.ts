@@ -60,6 +60,11 @@ export function checkNode(scope: Scope, node: Node, hint?: Kind): Expr {
   if ("operands" in node && node.operands.length > MAX_OPERANDS) {
     return scope.fail("too_complex", node, "1,000 operands");
   }
+  // With computed keys, the entries become the arguments of one call.
+  if (node.kind === "map" && node.entries.length > MAX_OPERANDS) {
+    if (node.entries.some(({ key }) => key.kind !== "literal"))
+      return scope.fail("too_complex", node, "1,000 entries in a map with computed keys");
+  }
   depth.deepest = Math.max(depth.deepest, ++depth.current);
   const expr = checkByKind(scope, node, hint);
   depth.current--;

@@ -69,14 +69,25 @@ function memberKind(container: Type): Kind | undefined {
 function isAmbiguous({ operators }: NodeOf<"relation">, operands: readonly Operand[]): boolean {
   const equality = operators.some((operator) => !/[<>]/.test(operator));
   const condition = operands.slice(2).some(({ expr }) => expr.type.kind === "boolean");
-  return (equality && condition) || operands.slice(1, -1).some(({ node }) => holdsChain(node));
+  return (equality && condition) || operands.slice(1, -1).some(({ node }) => holds(node, isChain));
 }
 
-function holdsChain(part: unknown): boolean {
+function holds(part: unknown, test: (node: Node) => boolean): boolean {
   if (typeof part !== "object" || part === null) return false;
   return (
-    ("operators" in part && (part as NodeOf<"relation">).operators.length > 1) ||
-    Object.values(part).some(holdsChain)
+    ("kind" in part && test(part as Node)) ||
+    Object.values(part).some((inner) => holds(inner, test))
+  );
+}
+
+function isChain(node: Node): boolean {
+  return node.kind === "relation" && node.operators.length > 1;
+}
+
+function listsNull(node: Node): boolean {
+  return (
+    node.kind === "list" &&
+    node.items.some((item) => item.kind === "literal" && item.value === null)
   );
 }
 
@@ -189,6 +200,9 @@ function membership(scope: Scope, needle: Operand, haystack: Operand): Expr {
   const items = itemsOf(haystack);
   const others = items.filter(({ expr }) => !isNullLiteral(expr));
   if (others.length < items.length && haystack.node.kind === "list") {
+    // The needle is evaluated twice, so nesting would double the work at each level.
+    if (holds(needle.node, listsNull))
+      return scope.fail("too_complex", needle.node, "one `in [null, …]` on a value");
     const rest = {
       expr: listLiteral(others.map(({ expr }) => expr)),
       node: { ...haystack.node, items: others.map(({ node }) => node) },

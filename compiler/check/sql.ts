@@ -15,7 +15,7 @@ const readings: Record<Position, Slot["reading"]> = {
 };
 
 /** `:name` and `{name}` in quotes are most often a time or JSON, unless the name is one of ours. */
-const LOOKALIKE = /(?<![\w:]):(\w+)|\{(\w+)[\w.]*\}/g;
+const LOOKALIKE = /(?<![\w:]):(\w+)|\{(\w+)(?:\.[\w.]*)?\}/g;
 
 /** Checks the scope's text as a query, and finds its placeholders. */
 export function checkQuery(scope: Scope, dialect: Dialect): Slot[] {

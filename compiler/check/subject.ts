@@ -31,12 +31,11 @@ export function checkSubject(
 ): Subject {
   if (key === undefined) return { reach: [], names: new Map() };
   const scope = new Scope(tool, key, new Map());
-  const subject = reachPath(
-    scope,
-    key.value,
-    whole(key),
-    (path, isLast) => (optional && isLast) || optionalKeys.has(identity(path)),
-  );
+  const subject = reachPath(scope, key.value, whole(key), (path, next) => {
+    if (optionalKeys.has(identity(path)) || (optional && next?.kind !== "field")) return true;
+    // An optional `items[]` speaks for the elements, not for the rules on `items` itself.
+    return next?.kind === "each" && optionalKeys.has(identity([...path, next]));
+  });
   const value = subject.names.get("value");
   if (type && value && value.op !== "invalid" && !declare(value.type, type.name)) {
     tool.diagnostics.report(
@@ -50,12 +49,12 @@ export function checkSubject(
   return subject;
 }
 
-/** `mayBeAbsent` is asked after each field; `isLast` says that no field follows it directly. */
+/** `mayBeAbsent` is asked after each field, with the step that follows it. */
 export function reachPath(
   scope: Scope,
   text: string,
   at: ReturnType<typeof whole>,
-  mayBeAbsent: (path: readonly Step[], isLast: boolean) => boolean = () => false,
+  mayBeAbsent: (path: readonly Step[], next: Step | undefined) => boolean = () => false,
 ): Subject {
   const path = keyPath(scope.tool.args.fields, text);
   const reach: Reach[] = [];
@@ -75,8 +74,7 @@ export function reachPath(
         i === 0
           ? argument(scope, step.name, at)
           : fieldOf(scope, value, literal(step.name), at, at);
-      if (mayBeAbsent(behind, path?.[i + 1]?.kind !== "field"))
-        reach.push({ kind: "if", given: isGiven(value) });
+      if (mayBeAbsent(behind, path?.[i + 1])) reach.push({ kind: "if", given: isGiven(value) });
     } else {
       const list = expect(scope, value, "list", at);
       const [element, index] = [elementVariable("value", list), variable("index", plain("number"))];
@@ -98,7 +96,7 @@ export function optionalKeysOf({ spec, args }: ToolScope): Set<string> {
   return new Set(
     spec.subjects.flatMap(({ key, optional }) => {
       const path = key && optional ? keyPath(args.fields, key.value) : undefined;
-      return path ? identity(path.at(-1)?.kind === "each" ? path.slice(0, -1) : path) : [];
+      return path ? identity(path) : [];
     }),
   );
 }

@@ -14,7 +14,7 @@ export const fileEntries = {
     `The file cannot be read: ${cause}.`,
   ]),
   file_too_large: error(
-    "A rule file may hold 10 MB, with its aliases written out, and nest 100 levels deep.",
+    "A rule file may hold 10 MB, with its aliases and named checks written out. It may have 100,000 rules and 1,000,000 YAML separators, and nest 100 levels deep.",
     (limit: string) => [
       `The rule file is over the limit of ${limit}.`,
       "Split it into several rule files.",

@@ -5,15 +5,16 @@ import { GENERATED_MARK } from "../generated-mark.js";
 import { comment, literal, object, ts, type Code } from "./code.js";
 import { helperModules } from "./helpers.js";
 import { ModuleWriter, Section } from "./module-writer.js";
-import { claimExports, emitTool } from "./tool.js";
+import { claimExports, emitTool, titlesOf, type ExportedNames } from "./tool.js";
 import { emitFields } from "./types.js";
 
 /** The module as unformatted TypeScript. `fileName` is the rule file's, without its folder. */
 export function emitModule(ir: RuleSetIr, fileName: string): string {
   const module = new ModuleWriter();
-  const tools = ir.tools
-    .map((tool) => ({ tool, exported: claimExports(module, tool) }))
-    .map(({ tool, exported }) => emitTool(module, tool, exported, ir.unruled));
+  const exported = titlesOf(ir.tools).map((title) => claimExports(module, title));
+  const tools = ir.tools.map((tool, i) =>
+    emitTool(module, tool, exported[i] as ExportedNames, ir.unruled),
+  );
 
   const opening = new Section();
   opening.raw(ts`rt.requireContract(${literal(CONTRACT)});`);

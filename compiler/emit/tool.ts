@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { pathText, type Path } from "../../grammar/path.js";
 import type { Outcome } from "../../runtime/reason.js";
 import type { ToolIr } from "../check/ir.js";
@@ -26,9 +27,24 @@ export interface ExportedNames {
   readonly sources: Code;
 }
 
+/**
+ * The word in each tool's exported names. Where it would not tell one tool from another, a digest
+ * does: numbers would swap two guards when their tools change places.
+ */
+export function titlesOf(tools: readonly ToolIr[]): string[] {
+  const words = tools.map(({ name }) => pascal(name).replace(/^(?![A-Z])/, "Tool"));
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return tools.map(({ name }, i) => {
+    const word = words[i] as string;
+    const digest = (): string =>
+      createHash("sha256").update(name, "utf16le").digest("hex").slice(0, 8);
+    return counts.get(word) === 1 && /^\p{ASCII}*$/u.test(name) ? word : `${word}_${digest()}`;
+  });
+}
+
 /** Claimed for every tool before any other name, so that no rule can change what users import. */
-export function claimExports(module: ModuleWriter, { name }: ToolIr): ExportedNames {
-  const title = /^[A-Z]/.test(pascal(name)) ? pascal(name) : `Tool${pascal(name)}`;
+export function claimExports(module: ModuleWriter, title: string): ExportedNames {
   return {
     guard: module.names.claim(`guard${title}`),
     args: module.names.claim(`${title}Args`),

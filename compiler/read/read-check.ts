@@ -26,10 +26,13 @@ export function readCheck(reader: Reader, written: Tree): CheckSpec | undefined 
     forbid(reader, check, ["match"], "`expect: absent`", "With no row there is nothing to match.");
   }
   const lookup = readLookup(reader, check);
+  const name = textAt(written, "use")?.value;
+  const named = name === undefined ? undefined : valueAt(reader.namedChecks, name);
   return (
     lookup && {
       kind: "check",
-      name: textAt(written, "use")?.value,
+      name,
+      size: named ? named.end - named.start : 0,
       lookup,
       when: readExpression(valueAt(check, "when")),
       expect,

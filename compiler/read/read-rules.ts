@@ -15,7 +15,9 @@ import {
   type Tree,
 } from "./tree.js";
 import { validate } from "./validate.js";
-import { readYaml } from "./yaml.js";
+import { MAX_FILE_BYTES, readYaml } from "./yaml.js";
+
+const MAX_RULES = 100_000;
 
 /** Reads as much as it can, so that one run reports the problems of every phase. */
 export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
@@ -27,6 +29,12 @@ export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
   const sources = pairsOf(valueAt(root, "sources")).flatMap(
     (pair) => readSource(reader, pair) ?? [],
   );
+  const tools = pairsOf(valueAt(root, "tools")).map((pair) => readTool(reader, pair));
+  const limit = limitReached(tools);
+  if (limit) {
+    diagnostics.report("file_too_large", null, limit);
+    return undefined;
+  }
   return {
     definitions: textAt(root, "definitions"),
     context:
@@ -36,8 +44,16 @@ export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
     unruled: choiceAt(root, "unruled", ["hold", "block"]) ?? "allow",
     sources: new Map(sources.map((source) => [source.name.value, source])),
     namedChecks: pairsOf(namedChecks).flatMap(({ value }) => readCheck(reader, value) ?? []),
-    tools: pairsOf(valueAt(root, "tools")).map((pair) => readTool(reader, pair)),
+    tools,
   };
+}
+
+/** Aliases and `use` let a small file stand for more rules than anyone could mean. */
+function limitReached(tools: readonly ToolSpec[]): string | undefined {
+  const rules = tools.flatMap(({ subjects }) => subjects.flatMap((subject) => subject.rules));
+  if (rules.length > MAX_RULES) return "100,000 rules";
+  const bytes = rules.reduce((sum, rule) => sum + (rule.kind === "check" ? rule.size : 0), 0);
+  return bytes > MAX_FILE_BYTES ? "10 MB, with its named checks written out" : undefined;
 }
 
 function readTool(reader: Reader, { key: name, value: tool }: Pair): ToolSpec {

@@ -71,6 +71,8 @@ export interface CheckSpec {
   readonly kind: "check";
   /** Set for a named check. */
   readonly name: string | undefined;
+  /** The length of the named check's text, or 0. */
+  readonly size: number;
   readonly lookup: LookupSpec;
   readonly when: Text | undefined;
   readonly expect: "row" | "absent" | undefined;

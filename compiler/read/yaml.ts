@@ -93,6 +93,11 @@ function reportProblem({ name, code, message, pos }: YAMLError, diagnostics: Dia
   const { text } = diagnostics.file;
   const at = { start: pos[0], end: Math.min(pos[1], text.length) };
   if (text[at.start] === "!") return diagnostics.report("yaml_tag", at);
+  // In `!(a > b)` the tag is `!(a`, and the parser stumbles only later in the line.
+  const line = diagnostics.file.lineAt(at.start).start;
+  const lead = /^[\s-]*(?:\w+:\s+)?(?=!)/.exec(text.slice(line, at.start))?.[0].length;
+  if (lead !== undefined)
+    return diagnostics.report("yaml_tag", { start: line + lead, end: line + lead + 1 });
   diagnostics.report("yaml_syntax", at, ...(problems[code] ?? [message]));
 }
 

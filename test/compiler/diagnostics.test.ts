@@ -142,7 +142,8 @@ describe("renderings", () => {
   });
 
   test("github escapes what would end the command", async () => {
-    const [problem] = (await checkFile("a,b:c.yaml", () => 'tools: {}\n"5%\\n::error": 1\n')).diagnostics;
+    const [problem] = (await checkFile("a,b:c.yaml", () => 'tools: {}\n"5%\\n::error": 1\n'))
+      .diagnostics;
     expect(renderGithub(problem)).toMatch(/^::error file=a%2Cb%3Ac\.yaml,.*`5%25%0A::error`.*$/);
   });
 

@@ -101,6 +101,15 @@ describe("an edit changes only its own lines", () => {
     expect(linesOnlyIn(before, after)).toEqual([expect.stringMatching(/^tools: \[/)]);
   });
 
+  test("the order of tools whose names spell one identifier", async () => {
+    const guards = async (names) => {
+      const source = await moduleOf({ tools: Object.fromEntries(names.map((name) => [name, {}])) });
+      return source.match(/(?<=export function )\w+/g);
+    };
+    const names = ["get_user", "get-user", "退款", "付款"];
+    expect(await guards(names.toReversed())).toEqual((await guards(names)).toReversed());
+  });
+
   test("comments, blank lines and line endings", async () => {
     const saved = `# Refunds\n\n${rules}`.replaceAll("\n", "\r\n");
     expect(await moduleOf(saved, files)).toBe(await moduleOf(rules, files));

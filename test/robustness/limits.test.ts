@@ -126,3 +126,30 @@ test("a problem is placed behind a very long text", () => {
   const text = `tools: { t: { policy: "'${"x".repeat(2_000_000)}' == nope" } }`;
   expect(diagnosticsOf(text)).toMatchObject([{ column: text.indexOf("nope") + 1 }]);
 });
+
+test.each([
+  [
+    "100,000 rules",
+    `x-many: &many [${Array(400).fill("true")}]\ntools:\n${Array.from({ length: 300 }, (_, i) => `  t${i}: { policy: *many }\n`).join("")}`,
+  ],
+  [
+    "named checks written out",
+    {
+      checks: { big: { source: "db", query: `SELECT :value, '${"x".repeat(200_000)}'` } },
+      tools: { t: { args: { a: { ground: { checks: Array(60).fill({ use: "big" }) } } } } },
+    },
+  ],
+  [
+    "computed keys",
+    {
+      tools: {
+        t: { policy: `size({${Array.from({ length: 1001 }, (_, i) => `string(${i}): 1`)}}) > 0` },
+      },
+    },
+  ],
+  ["in [null", { tools: { t: { policy: "(ctx.a in [null, true]) in [null, true]" } } }],
+])("a file over the limit of %s is refused by name", (limit, rules) => {
+  expect(diagnosticsOf(rules).map(({ message }) => message)).toEqual([
+    expect.stringContaining(limit),
+  ]);
+});

@@ -173,6 +173,13 @@ describe("a path", () => {
       expect(await decide(args)).toBe(INVALID);
   });
 
+  test("that is optional leaves the rules on its list alone", async () => {
+    const decide = await guardOf({
+      args: { items: { policy: "size(items) > 0" }, "items[]": { optional: true } },
+    });
+    expect([await decide({ items: [] }), await decide({})]).toEqual([HELD, INVALID]);
+  });
+
   test("is required inside an optional object that is there", async () => {
     const decide = await guardOf({
       args: { address: { optional: true }, "address.country": { policy: 'value == "DE"' } },
