@@ -51,6 +51,7 @@ for (const [name, scenario] of Object.entries(scenarios)) {
       `  ${contender.padEnd(42)}${time}${rounds === ours ? "" : `   ActionRail is ${ratio.toFixed(1)}x as fast`}`,
     );
     worker.disconnect();
+    await once(worker, "exit");
   }
   await stage.close?.();
 }

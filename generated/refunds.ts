@@ -97,7 +97,7 @@ export function guardIssueRefund(
   sources: IssueRefundSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return issueRefundTool.decide(args, ctx, sources, options);
+  return issueRefundTool.decide(args, ctx, options, sources);
 }
 
 export default rt.ruleSet({

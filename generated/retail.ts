@@ -127,7 +127,7 @@ export function guardCancelPendingOrder(
   sources: CancelPendingOrderSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return cancelPendingOrderTool.decide(args, ctx, sources, options);
+  return cancelPendingOrderTool.decide(args, ctx, options, sources);
 }
 
 // Tool: modify_pending_order_address
@@ -207,7 +207,7 @@ export function guardModifyPendingOrderAddress(
   sources: ModifyPendingOrderAddressSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return modifyPendingOrderAddressTool.decide(args, ctx, sources, options);
+  return modifyPendingOrderAddressTool.decide(args, ctx, options, sources);
 }
 
 // Tool: modify_pending_order_payment
@@ -384,7 +384,7 @@ export function guardModifyPendingOrderPayment(
   sources: ModifyPendingOrderPaymentSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return modifyPendingOrderPaymentTool.decide(args, ctx, sources, options);
+  return modifyPendingOrderPaymentTool.decide(args, ctx, options, sources);
 }
 
 // Tool: modify_pending_order_items
@@ -665,7 +665,7 @@ export function guardModifyPendingOrderItems(
   sources: ModifyPendingOrderItemsSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return modifyPendingOrderItemsTool.decide(args, ctx, sources, options);
+  return modifyPendingOrderItemsTool.decide(args, ctx, options, sources);
 }
 
 // Tool: return_delivered_order_items
@@ -843,7 +843,7 @@ export function guardReturnDeliveredOrderItems(
   sources: ReturnDeliveredOrderItemsSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return returnDeliveredOrderItemsTool.decide(args, ctx, sources, options);
+  return returnDeliveredOrderItemsTool.decide(args, ctx, options, sources);
 }
 
 // Tool: exchange_delivered_order_items
@@ -1127,7 +1127,7 @@ export function guardExchangeDeliveredOrderItems(
   sources: ExchangeDeliveredOrderItemsSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return exchangeDeliveredOrderItemsTool.decide(args, ctx, sources, options);
+  return exchangeDeliveredOrderItemsTool.decide(args, ctx, options, sources);
 }
 
 // Tool: modify_user_address
@@ -1219,7 +1219,7 @@ export function guardModifyUserAddress(
   sources: ModifyUserAddressSources,
   options?: rt.DecideOptions,
 ): Promise<rt.Decision> {
-  return modifyUserAddressTool.decide(args, ctx, sources, options);
+  return modifyUserAddressTool.decide(args, ctx, options, sources);
 }
 
 export default rt.ruleSet({

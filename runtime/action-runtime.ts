@@ -3,7 +3,7 @@ import type { DecideOptions } from "./options.js";
 import { noReasons } from "./reason.js";
 import { sourceNames, type AnyTool, type RuleSet } from "./rule-set.js";
 import type { Source, Sources } from "./source.js";
-import { Tool, type GroundedTool } from "./tool.js";
+import type { GroundedTool } from "./tool.js";
 
 type SourceNames<Tools> = Tools extends GroundedTool<string, infer Name> ? Name : never;
 type GroundedNames<Tools> = Tools extends GroundedTool<infer Name> ? Name : never;
@@ -67,9 +67,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
   decide(name: string, args: unknown, ctx?: object): Decision | Promise<Decision> {
     const tool = typeof name === "string" ? this.#tools[name] : undefined;
     if (tool === undefined) return this.#decideOther(name);
-    return tool instanceof Tool
-      ? tool.decide(args, ctx, this.#options)
-      : tool.decide(args, ctx, this.#sources, this.#options);
+    return tool.decide(args, ctx, this.#options, this.#sources);
   }
 
   /** Closes every Source that it was given. */

@@ -15,14 +15,15 @@ export function timeoutOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: TimeoutOption): nu
 
 /** The time by which one lookup must be answered. */
 export class Deadline {
-  readonly #at: number;
+  /** On the clock of `performance.now()`. */
+  readonly at: number;
 
   constructor(readonly timeoutMs: number) {
-    this.#at = performance.now() + timeoutMs;
+    this.at = performance.now() + timeoutMs;
   }
 
   get remainingMs(): number {
-    return Math.max(0, Math.ceil(this.#at - performance.now()));
+    return Math.max(0, Math.ceil(this.at - performance.now()));
   }
 
   missed(): SourceError {

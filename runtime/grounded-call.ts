@@ -2,8 +2,10 @@ import { Call } from "./call.js";
 import { Fault } from "./fault.js";
 import { tooManyLookups, type Lookups } from "./lookups.js";
 import type { DecideOptions } from "./options.js";
+import { noReasons } from "./reason.js";
 import type { Rule } from "./rule.js";
 import type { Answer, Bound, Lookup, Row } from "./source.js";
+import { Verdict } from "./verdict.js";
 
 /**
  * What a rule makes of a lookup's rows, which settles how far an HTTP answer can be trusted:
@@ -18,6 +20,8 @@ export interface LetLookup {
   rows(use: RowUse): readonly Row[];
 }
 
+const allow = new Verdict("allow", noReasons);
+
 /** A call whose rules ask Sources. */
 export class GroundedCall extends Call {
   readonly #lookups: Lookups;
@@ -25,7 +29,7 @@ export class GroundedCall extends Call {
   #exactKeys = false;
 
   constructor(lookups: Lookups, options: DecideOptions | undefined) {
-    super(options);
+    super(allow, options);
     this.#lookups = lookups;
   }
 
@@ -40,8 +44,8 @@ export class GroundedCall extends Call {
     );
   }
 
-  async rows(lookup: Lookup, values: readonly Bound[], use: RowUse): Promise<readonly Row[]> {
-    return this.#rowsOf(await this.#lookups.ask(lookup, values), use);
+  rows(lookup: Lookup, values: readonly Bound[], use: RowUse): Promise<readonly Row[]> {
+    return this.#lookups.ask(lookup, values).then((answer) => this.#rowsOf(answer, use));
   }
 
   letLookup(lookup: Lookup, values: () => readonly Bound[]): LetLookup {

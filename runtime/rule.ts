@@ -1,5 +1,6 @@
 import { Fault } from "./fault.js";
 import type { Reason } from "./reason.js";
+import { Verdict } from "./verdict.js";
 
 export interface RuleSettings {
   readonly argument?: string;
@@ -13,8 +14,8 @@ export interface RuleSettings {
 /** One policy or check, without its predicate. */
 export class Rule {
   readonly failure: Reason;
-  /** Made once, so that the usual hold or block allocates no list. */
-  readonly onlyFailure: readonly Reason[];
+  /** The verdict when no other rule fails. */
+  readonly onlyFailure: Verdict;
 
   constructor(
     readonly id: string,
@@ -23,7 +24,7 @@ export class Rule {
   ) {
     const argument = settings.argument ?? null;
     this.failure = Object.freeze({ code, outcome: settings.onFail, argument, rule: id });
-    this.onlyFailure = Object.freeze([this.failure]);
+    this.onlyFailure = new Verdict(settings.onFail, Object.freeze([this.failure]));
   }
 
   /** Anything thrown blocks. Only our own faults are described: other errors may quote values. */

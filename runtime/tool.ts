@@ -7,6 +7,7 @@ import { noReasons, refusal, type Outcome, type Reason } from "./reason.js";
 import type { Rule } from "./rule.js";
 import type { Sources } from "./source.js";
 import { isObject, type Fields } from "./values/read.js";
+import { Verdict } from "./verdict.js";
 
 /** The keys of `T`, with nothing assumed about their values: arguments come from a model. */
 export type Unchecked<T> = { readonly [Key in keyof T]?: unknown };
@@ -39,7 +40,19 @@ const nothing: Fields = Object.freeze({});
 
 /** A tool whose rules need no Source. */
 export class Tool<const Name extends string = string> {
-  constructor(readonly settings: PolicySettings<Name>) {}
+  readonly #allow = new Verdict("allow", noReasons);
+
+  constructor(readonly settings: PolicySettings<Name>) {
+    if (settings.shown) return;
+    const usual = [
+      this.#allow,
+      ...Object.values(settings.rules ?? {}).map((rule) => rule.onlyFailure),
+    ];
+    for (const verdict of usual) {
+      verdict.decision = new Decision(settings, verdict.outcome, true, verdict.reasons, undefined);
+      Object.freeze(verdict.decision);
+    }
+  }
 
   decide(args: unknown, ctx: unknown, options?: DecideOptions): Decision {
     const { settings } = this;
@@ -47,9 +60,10 @@ export class Tool<const Name extends string = string> {
       const given = args ?? nothing;
       if (settings.check === undefined) return passThrough(settings, given);
       if (!isObject(given)) return malformed(settings);
-      const call = new Call(options);
+      const call = new Call(this.#allow, options);
       settings.check(given, isObject(ctx) ? ctx : nothing, call);
-      return new Decision(settings, call.outcome, true, call.reasons, settings.shown?.(given));
+      const { decision, outcome, reasons } = call.verdict;
+      return decision ?? new Decision(settings, outcome, true, reasons, settings.shown?.(given));
     } catch {
       return malformed(settings);
     }
@@ -70,8 +84,8 @@ export class GroundedTool<
   async decide(
     args: unknown,
     ctx: unknown,
+    options: DecideOptions | undefined,
     sources: Sources,
-    options?: DecideOptions,
   ): Promise<Decision> {
     const { settings } = this;
     try {
@@ -80,7 +94,8 @@ export class GroundedTool<
       const shown = settings.shown?.(given);
       const call = new GroundedCall(new Lookups(settings.name, sources, options), options);
       await call.run(() => settings.check(given, isObject(ctx) ? ctx : nothing, call));
-      return new Decision(settings, call.outcome, true, this.#inRuleOrder(call.reasons), shown);
+      const { outcome, reasons } = call.verdict;
+      return new Decision(settings, outcome, true, this.#inRuleOrder(reasons), shown);
     } catch {
       return malformed(settings);
     }

@@ -28,7 +28,9 @@ interface Backend {
 
 function scenario({ name, start, source, peers }: Backend, callers: number): Scenario {
   const lookup = (table: string): object =>
-    name === "HTTP" ? { path: `/${table}/{value}` } : { query: `SELECT owner FROM ${table} WHERE id = %(value)s` };
+    name === "HTTP"
+      ? { path: `/${table}/{value}` }
+      : { query: `SELECT owner FROM ${table} WHERE id = %(value)s` };
   return {
     about: `three lookups on ${name}, ${callers} at a time`,
     async prepare() {
@@ -38,10 +40,20 @@ function scenario({ name, start, source, peers }: Backend, callers: number): Sce
     },
     contenders: {
       async ActionRail(settings) {
-        const rail = new ActionRuntime(await importRules(settings), { sources: { db: source(settings["url"] ?? "") } });
-        return underLoad(callers, async (args, user) => (await rail.decide("pay", args, { user })).outcome === "allow");
+        const rail = new ActionRuntime(await importRules(settings), {
+          sources: { db: source(settings["url"] ?? "") },
+        });
+        return underLoad(
+          callers,
+          async (args, user) => (await rail.decide("pay", args, { user })).outcome === "allow",
+        );
       },
-      ...Object.fromEntries(Object.entries(peers).map(([peer, guard]) => [peer, ({ url = "" }: Settings) => underLoad(callers, guard(url))])),
+      ...Object.fromEntries(
+        Object.entries(peers).map(([peer, guard]) => [
+          peer,
+          ({ url = "" }: Settings) => underLoad(callers, guard(url)),
+        ]),
+      ),
     },
   };
 }
@@ -58,12 +70,17 @@ const onPostgres: Backend = {
   source: postgres,
   peers: {
     "postgres.js, pipelined"(url) {
-      const sql = postgresJs(url, { max: 1 });
-      return together((table, id) => sql.unsafe(`SELECT owner FROM ${table} WHERE id = $1`, [id], { prepare: true }));
+      const sql = postgresJs(url, { max: 2 });
+      return together((table, id) =>
+        sql.unsafe(`SELECT owner FROM ${table} WHERE id = $1`, [id], { prepare: true }),
+      );
     },
     "pg pool, in sequence"(connectionString) {
       const pool = new pg.Pool({ connectionString });
-      return inSequence(async (table, id) => (await pool.query<object>(`SELECT owner FROM ${table} WHERE id = $1`, [id])).rows);
+      return inSequence(
+        async (table, id) =>
+          (await pool.query<object>(`SELECT owner FROM ${table} WHERE id = $1`, [id])).rows,
+      );
     },
   },
 };
@@ -75,7 +92,10 @@ const onMariadb: Backend = {
   peers: {
     "mysql2 pool, Promise.all"(url) {
       const pool = mysql2.createPool(url);
-      return together(async (table, id) => (await pool.execute(`SELECT owner FROM ${table} WHERE id = ?`, [id]))[0] as unknown[]);
+      return together(
+        async (table, id) =>
+          (await pool.execute(`SELECT owner FROM ${table} WHERE id = ?`, [id]))[0] as unknown[],
+      );
     },
   },
 };
@@ -92,7 +112,9 @@ const onSqlite: Backend = {
   peers: {
     "better-sqlite3, preparing each time"(path) {
       const database = new Database(path, { readonly: true });
-      return inSequence((table, id) => database.prepare(`SELECT owner FROM ${table} WHERE id = ?`).all(id));
+      return inSequence((table, id) =>
+        database.prepare(`SELECT owner FROM ${table} WHERE id = ?`).all(id),
+      );
     },
   },
 };
@@ -106,7 +128,11 @@ const onHttp: Backend = {
   },
   source: http,
   peers: {
-    "built-in fetch": (url) => together(async (table, id) => (await (await fetch(`${url}/${table}/${encodeURIComponent(id)}`)).json()) as unknown[]),
+    "built-in fetch": (url) =>
+      together(
+        async (table, id) =>
+          (await (await fetch(`${url}/${table}/${encodeURIComponent(id)}`)).json()) as unknown[],
+      ),
   },
 };
 

@@ -2,4 +2,7 @@ import type { Scenario } from "../scenario.js";
 import { groundedScenarios } from "./grounded.js";
 import { policyScenarios } from "./policy.js";
 
-export const scenarios: Readonly<Record<string, Scenario>> = { ...policyScenarios, ...groundedScenarios };
+export const scenarios: Readonly<Record<string, Scenario>> = {
+  ...policyScenarios,
+  ...groundedScenarios,
+};

@@ -138,6 +138,17 @@ export const policyScenarios = {
     celTypes: paymentTypes,
     call: (random) => paymentCall("pay", 200, random),
   }),
+  "policy-preview": scenario("preview", {
+    about: "the six clauses, on a tool whose preview shows two values",
+    tools: {
+      pay: {
+        ...payment(200),
+        rules: { ...payment(200).rules, write: { preview: "Pay {amount} {currency}" } },
+      },
+    },
+    celTypes: paymentTypes,
+    call: (random) => paymentCall("pay", 200, random),
+  }),
   "policy-list": scenario("list", {
     about: "two clauses on each of 20 items",
     tools: {

@@ -6,7 +6,10 @@ const ROUND_MS = 300;
 
 export const tables = ["orders", "methods", "addresses"].map((name) => ({
   name,
-  rows: Array.from({ length: RECORDS }, (_, i) => ({ id: `${name}-${i}`, owner: `user-${i % 100}` })),
+  rows: Array.from({ length: RECORDS }, (_, i) => ({
+    id: `${name}-${i}`,
+    owner: `user-${i % 100}`,
+  })),
 }));
 
 export const shopSql = tables
@@ -18,14 +21,24 @@ export const shopSql = tables
 
 export function shopRules(lookup: (table: string) => object): object {
   const rule = (table: string): object => ({
-    ground: { checks: [{ source: "db", ...lookup(table), match: [{ column: "owner", ctx: "user" }] }] },
+    ground: {
+      checks: [{ source: "db", ...lookup(table), match: [{ column: "owner", ctx: "user" }] }],
+    },
   });
-  return { tools: { pay: { args: Object.fromEntries(tables.map(({ name }) => [name, rule(name)])) } } };
+  return {
+    tools: { pay: { args: Object.fromEntries(tables.map(({ name }) => [name, rule(name)])) } },
+  };
 }
 
-export type Guard = (args: Readonly<Record<string, string>>, user: string) => boolean | Promise<boolean>;
+export type Guard = (
+  args: Readonly<Record<string, string>>,
+  user: string,
+) => boolean | Promise<boolean>;
 
-export type Find = (table: string, id: string) => PromiseLike<readonly unknown[]> | readonly unknown[];
+export type Find = (
+  table: string,
+  id: string,
+) => PromiseLike<readonly unknown[]> | readonly unknown[];
 
 function owned(rows: readonly unknown[], user: string): boolean {
   return rows.length > 0 && rows.every((row) => (row as { owner: string }).owner === user);
@@ -34,7 +47,9 @@ function owned(rows: readonly unknown[], user: string): boolean {
 /** A handwritten guard that asks all three at once. */
 export function together(find: Find): Guard {
   return async (args, user) => {
-    const found = await Promise.all(tables.map(({ name }) => Promise.resolve(find(name, args[name] as string))));
+    const found = await Promise.all(
+      tables.map(({ name }) => Promise.resolve(find(name, args[name] as string))),
+    );
     return found.every((rows) => owned(rows, user));
   };
 }
@@ -42,7 +57,8 @@ export function together(find: Find): Guard {
 export function inSequence(find: Find): Guard {
   return async (args, user) => {
     let allowed = true;
-    for (const { name } of tables) allowed = owned(await find(name, args[name] as string), user) && allowed;
+    for (const { name } of tables)
+      allowed = owned(await find(name, args[name] as string), user) && allowed;
     return allowed;
   };
 }
@@ -56,8 +72,13 @@ export function underLoad(callers: number, guard: Guard): Round {
     const caller = async (): Promise<void> => {
       for (; performance.now() - started < ROUND_MS; decided++) {
         const [record, foreign] = [random(RECORDS), random(10) === 0];
-        const args = { orders: `orders-${record}`, methods: `methods-${record + Number(foreign)}`, addresses: `addresses-${record}` };
-        if ((await guard(args, `user-${record % 100}`)) === foreign) throw new Error("Wrong answer.");
+        const args = {
+          orders: `orders-${record}`,
+          methods: `methods-${record + Number(foreign)}`,
+          addresses: `addresses-${record}`,
+        };
+        if ((await guard(args, `user-${record % 100}`)) === foreign)
+          throw new Error("Wrong answer.");
       }
     };
     await Promise.all(Array.from({ length: callers }, caller));

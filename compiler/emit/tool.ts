@@ -171,7 +171,7 @@ function emitGuard(section: Section, ir: ToolIr, exported: ExportedNames, tool: 
     exported.guard,
     parameters,
     grounded ? ts`Promise<rt.Decision>` : ts`rt.Decision`,
-    ts`return ${tool}.decide(${parameters.map(({ name }) => name)});`,
+    ts`return ${tool}.decide(args, ctx, options${grounded ? ts`, sources` : ts``});`,
     ts`Answers allow, hold or block. It has no side effect and never throws.`,
   );
 }

@@ -5,11 +5,11 @@ import type { Environment } from "./environment.js";
 import type { HeadersOption } from "./http/endpoint.js";
 import { opener } from "./open.js";
 
-export interface ConnectOptions<Declared extends string, Given> {
+export interface ConnectOptions<Declared extends string, Given extends string> {
   /** Where `${env:NAME}` is read. The default is `process.env`. */
   readonly env?: Environment;
   /** Sources of your own. They are passed through, and replace declared ones of the same name. */
-  readonly sources?: Given;
+  readonly sources?: Readonly<Record<Given, Source>>;
   /** More headers for HTTP and MCP Sources, by name, such as a function for a token that rotates. */
   readonly headers?: Readonly<Partial<Record<Declared, HeadersOption["headers"]>>>;
 }
@@ -22,13 +22,10 @@ export interface ConnectOptions<Declared extends string, Given> {
  * @example
  * const rail = new ActionRuntime(refunds, { sources: connect(refunds) });
  */
-export function connect<
-  Declared extends string,
-  Given extends Readonly<Record<string, Source>> = Record<never, Source>,
->(
+export function connect<Declared extends string, Given extends string = never>(
   rules: RuleSet<AnyTool, Declared>,
   { env = process.env, sources, headers }: ConnectOptions<NoInfer<Declared>, Given> = {},
-): Record<Exclude<Declared, keyof Given>, SourceAdapter> & Given {
+): Record<Declared | NoInfer<Given>, Source> {
   const opened = (Object.entries(rules.sources ?? {}) as [Declared, DeclaredSource][])
     .filter(([name]) => !sources || !Object.hasOwn(sources, name))
     // All settings are checked before anything opens, so that a throw leaves nothing behind.
@@ -37,7 +34,7 @@ export function connect<
         [name, opener(name, declared, { env, headers: headers?.[name] })] as const,
     )
     .map(([name, open]) => [name, whenOpen(open())]);
-  return { ...Object.fromEntries(opened), ...sources } as Record<Declared, SourceAdapter> & Given;
+  return { ...Object.fromEntries(opened), ...sources } as Record<Declared | Given, Source>;
 }
 
 /** Stands in while the driver loads. If it cannot, each lookup fails with the cause. */

@@ -65,11 +65,11 @@ export function elements(value: unknown, blame?: Blame): List {
 }
 
 export function isObject(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && (isPlain(value) || isInstance(value));
-}
-
-function isPlain(value: object): boolean {
-  return value.constructor === Object;
+  return (
+    typeof value === "object" &&
+    value !== null &&
+    (value.constructor === Object || isInstance(value))
+  );
 }
 
 /** A Map, a Promise or a Date would seem to have no fields, and so pass any optional rule. */
@@ -81,7 +81,8 @@ function isInstance(value: object): boolean {
 }
 
 export function object(value: unknown, blame?: Blame): Fields {
-  return isObject(value) ? value : refuse("an object", blame);
+  const plain = typeof value === "object" && value?.constructor === Object;
+  return plain || isObject(value) ? (value as Fields) : refuse("an object", blame);
 }
 
 export function timestamp(value: unknown, blame?: Blame): Timestamp {

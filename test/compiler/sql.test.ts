@@ -19,7 +19,7 @@ describe("a query", () => {
     "SELECT 1 FROM t WHERE a LIKE 'x%%(value)s%' AND n %% 2 = 0 AND n % 3 = 0",
     "SELECT substring(a FROM 1 FOR 2) FROM t WHERE k NOT IN %(value)s",
   ])("may be %s", (query) => {
-    expect(codesFor({ query, match: [{ column: "a", arg: "id" }] })).toEqual([]);
+    expect(codesFor({ query, match: [{ column: "a", ctx: "user" }] })).toEqual([]);
   });
 
   test.each([

@@ -69,13 +69,13 @@ tools:
   expect(listed).toEqual(ids.filter((id) => id !== "refund/amount/policy"));
 });
 
-test("the page names every key and operator", () => {
+test("this page or that on Sources names every key and operator", () => {
   const keysOf = (schema) =>
     typeof schema === "object"
       ? [...Object.keys(schema.properties ?? {}), ...Object.values(schema).flatMap(keysOf)]
       : [];
   const named = new Set(
-    page
+    (page + readFileSync(join(root, "docs/sources.md"), "utf8"))
       .replace(/^```[^]*?^```/gm, "")
       .match(/`.*?`/g)
       .join(" ")

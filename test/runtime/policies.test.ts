@@ -87,6 +87,7 @@ tools:
     const rail = await railOf({ tools: { t: { args: { a: { policy: "a < 1" } } } } });
     const [held, allowed] = [rail.decide("t", { a: 5 }), rail.decide("t", { a: 0 })];
     expect(() => (held.reasons[0].outcome = "allow")).toThrow(TypeError);
+    expect(() => (allowed.outcome = "block")).toThrow(TypeError);
     expect(() => held.reasons.pop()).toThrow(TypeError);
     expect(() => allowed.reasons.push(held.reasons[0])).toThrow(TypeError);
   });

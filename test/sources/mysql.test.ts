@@ -88,7 +88,7 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     ];
     const passes = async (...items) =>
       (await allowed(open(), { query: "SELECT * FROM exact", match: items }, ["a"])).length === 1;
-    expect(await passes(...match)).toBe(true);
+    for (const item of match) expect([item, await passes(item)]).toEqual([item, true]);
     expect(await passes({ column: "tiny", value: true })).toBe(false);
     expect(await passes({ column: "zero", op: "lt", now: "0s" })).toBe(false);
   });

@@ -81,7 +81,7 @@ describe.skipIf(!programs.postgres)("lookups of concurrent decisions", () => {
     expect(answered).toBeGreaterThan(500);
   });
 
-  test("share one transaction, and one bad value fails only its own", async () => {
+  test("share two transactions, and one bad value fails only its own", async () => {
     const [source, lookup] = [open(), lookupOf("SELECT which_transaction(:value::int) AS id")];
     const ask = (values) =>
       Promise.all(
@@ -90,7 +90,7 @@ describe.skipIf(!programs.postgres)("lookups of concurrent decisions", () => {
         ),
       );
     await ask([0]);
-    expect(new Set(await ask(Array.from({ length: 200 }, (_, i) => i))).size).toBe(1);
+    expect(new Set(await ask(Array.from({ length: 200 }, (_, i) => i))).size).toBe(2);
     expect((await ask([1, "bad", 2])).map((id) => id.includes("22P02"))).toEqual([
       false,
       true,

@@ -54,14 +54,16 @@ export class MysqlConnection implements Connection {
       });
       const session = (this.#client as mysql.Connection).promise();
       await session.query(READ_ONLY);
-      // MariaDB names the time limit differently, and would cut a deep recursion short with only a
-      // warning. Autocommit gives each lookup a fresh snapshot.
-      const [rows] = await session.query("SELECT VERSION()");
-      const limit = JSON.stringify(rows).includes("MariaDB")
-        ? `max_statement_time = ${this.timeoutMs / 1000}, max_recursive_iterations = 4294967295`
-        : `max_execution_time = ${Math.ceil(this.timeoutMs)}`;
+      // Autocommit gives each lookup a fresh snapshot.
       await session.query(
-        `SET SESSION autocommit = 1, time_zone = '+00:00', sql_select_limit = 18446744073709551615, ${limit}`,
+        "SET SESSION autocommit = 1, time_zone = '+00:00', sql_select_limit = 18446744073709551615",
+      );
+      // MariaDB names the time limit differently, and would cut a deep recursion short with only a warning.
+      const [version] = await session.query("SELECT VERSION()");
+      await session.query(
+        JSON.stringify(version).includes("MariaDB")
+          ? `SET SESSION max_statement_time = ${this.timeoutMs / 1000}, max_recursive_iterations = 4294967295`
+          : `SET SESSION max_execution_time = ${Math.ceil(this.timeoutMs)}`,
       );
     } catch (error) {
       this.destroy();

@@ -2,7 +2,7 @@ import type { QueryError } from "mysql2";
 import { timeoutOf } from "../../deadline.js";
 import type { InspectableSource, Inspection } from "../../inspection.js";
 import { Pool } from "../pool.js";
-import { toRows } from "../sql/rows.js";
+import { rowReader } from "../sql/rows.js";
 import type { ServerOptions } from "../sql/server-options.js";
 import { sqlSource } from "../sql/sql-source.js";
 import { MysqlConnection } from "./connection.js";
@@ -29,7 +29,7 @@ export function mysql(url: string, options: ServerOptions = {}): InspectableSour
         const { fields, lists } = await pool.use(deadline, (connection) =>
           connection.execute(sql, values),
         );
-        return toRows(fields.map(toColumn), lists);
+        return rowReader(fields.map(toColumn))(lists);
       },
       isProbeError: (cause) => (cause as QueryError | undefined)?.errno === PROBE_ERRNO,
       inspect: ({ sql }, values, deadline) =>
@@ -53,7 +53,7 @@ async function inspect(
     return { refusal: (error as Error).message };
   }
   const { fields, lists } = await connection.execute(`EXPLAIN ${sql}`, values);
-  const steps = toRows(fields.map(toColumn), lists);
+  const steps = rowReader(fields.map(toColumn))(lists);
   const scans = steps.filter(
     (step) => ["ALL", "index"].includes(step["type"] as string) && step["possible_keys"] === null,
   );

@@ -26,8 +26,7 @@ export class PostgresConnection implements Connection {
   #socket: Socket | undefined;
   /** True once it is known that no pooler stands between, so that named statements last. */
   #direct = false;
-  readonly #names = new Map<string, string>();
-  readonly #parsed = new Set<string>();
+  readonly #kept = new Map<string, NonNullable<Step["kept"]>>();
 
   constructor(private readonly settings: Settings) {}
 
@@ -66,7 +65,10 @@ export class PostgresConnection implements Connection {
       String(Math.max(1, statementTimeoutMs)),
       this.settings.rowSecurity ? "on" : "off",
     ];
-    const plain = (sql: string, given: string[] = []): Step => ({ run: { sql }, values: given });
+    const plain = (sql: string, given: string[] = []): Step => ({
+      run: { sql, key: sql },
+      values: given,
+    });
     const all = [
       plain("BEGIN READ ONLY"),
       plain(SETTINGS, values),
@@ -82,14 +84,12 @@ export class PostgresConnection implements Connection {
       this.destroy();
       throw error;
     }
-    for (const { run } of all.slice(0, finished)) if (run?.name) this.#parsed.add(run.name);
+    // A named statement fails for good once its table has changed, so one that failed is parsed anew.
+    for (const [i, { kept }] of all.entries())
+      if (kept && i <= finished) kept.parsed = i < finished;
     // A pooler makes up the process id that it tells its clients.
     this.#direct = results[1]?.lists[0]?.[0] === String(client.processID);
-    if (error) {
-      // A named statement fails for good once its table has changed.
-      this.#parsed.delete(all[finished]?.run?.name ?? "");
-      await client.query("ROLLBACK").catch(() => this.destroy());
-    }
+    if (error) await client.query("ROLLBACK").catch(() => this.destroy());
     return {
       results: results.slice(OPENING_STEPS, -1),
       finished: finished - OPENING_STEPS,
@@ -98,15 +98,12 @@ export class PostgresConnection implements Connection {
   }
 
   #named(step: Step): Step {
-    const { run } = step;
-    if (!run || !this.#direct) return step;
-    const key = run.types ? `${run.types.join()} ${run.sql}` : run.sql;
-    if (!this.#names.has(key) && this.#names.size < MAX_NAMED)
-      this.#names.set(key, `actionrail_${this.#names.size}`);
-    const name = this.#names.get(key);
-    return name === undefined
-      ? step
-      : { ...step, run: { ...run, name, parsed: this.#parsed.has(name) } };
+    const key = this.#direct ? step.run?.key : undefined;
+    if (key === undefined) return step;
+    if (!this.#kept.has(key) && this.#kept.size < MAX_NAMED)
+      this.#kept.set(key, { name: `actionrail_${this.#kept.size}`, parsed: false });
+    const kept = this.#kept.get(key);
+    return kept ? { ...step, kept } : step;
   }
 
   destroy(): void {

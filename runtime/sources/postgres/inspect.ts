@@ -37,7 +37,7 @@ export async function inspect(
     values: [],
   };
   const explain = {
-    describe: `EXPLAIN (FORMAT JSON) ${sql}`,
+    run: { sql: `EXPLAIN (FORMAT JSON) ${sql}` },
     values: kinds.map((kind) => samples[kind] ?? "a"),
   };
   const explained = await connection.transact([discourage, explain], timeoutMs);

@@ -5,14 +5,17 @@ import { Deadline } from "../../deadline.js";
 import { SourceError, type Row } from "../../source.js";
 import type { Pool } from "../pool.js";
 import type { PostgresConnection } from "./connection.js";
-import { rowReader, type Query } from "./query.js";
-import type { StepResult } from "./transaction.js";
+import type { Query } from "./query.js";
+import type { Step, StepResult } from "./transaction.js";
 
 const MAX_BATCH = 256;
 const MAX_EXECUTIONS = 16;
 /** In company a statement gets this share of the timeout, so that all of them fit in it. */
 const SHARE_OF_TIMEOUT = 1 / 25;
 const MIN_SHARE_MS = 20;
+const COHORT_MS = 8;
+/** A crowd goes in two halves, so that the server works on one while we read the other. */
+const CROWD = 32;
 const SLOW_FOR_MS = 2_000;
 /** Lets the server's own timeout end a query, which keeps the connection. */
 const GRACE_MS = 250;
@@ -25,7 +28,8 @@ interface Pending {
   readonly deadline: Deadline;
   readonly resolve: (rows: Row[]) => void;
   readonly reject: (error: unknown) => void;
-  expired: boolean;
+  settled: boolean;
+  cohort: { open: number; readonly timer: NodeJS.Timeout } | undefined;
 }
 
 /** One execution: a single lookup, or a batch of one statement's. */
@@ -34,6 +38,7 @@ type Group = readonly [Pending, ...Pending[]];
 export class Scheduler {
   readonly #together = new Map<Query, Pending[]>();
   readonly #alone = new Map<Query, Pending[]>();
+  readonly #unwatched: Pending[] = [];
   #running = 0;
   #runningAlone = 0;
   #scheduled = false;
@@ -41,14 +46,39 @@ export class Scheduler {
   constructor(private readonly pool: Pool<PostgresConnection>) {}
 
   run(query: Query, values: readonly string[], deadline: Deadline): Promise<Row[]> {
-    let pending: Pending;
-    const answer = new Promise<Row[]>((resolve, reject) => {
-      pending = { query, values, deadline, resolve, reject, expired: false };
+    return new Promise<Row[]>((resolve, reject) => {
+      const pending = {
+        query,
+        values,
+        deadline,
+        resolve,
+        reject,
+        settled: false,
+        cohort: undefined,
+      };
       const alone =
         query.changesSettings || (query.slowUntil !== 0 && performance.now() < query.slowUntil);
       this.#enqueue(alone ? this.#alone : this.#together, pending);
+      this.#unwatched.push(pending);
     });
-    return deadline.race(answer, () => (pending.expired = true));
+  }
+
+  /** One timer for the lookups of a turn that are due together, rather than one each. */
+  #watch(): void {
+    const cohorts = new Map<number, Pending[]>();
+    for (const pending of this.#unwatched.splice(0)) {
+      const due = Math.floor(pending.deadline.at / COHORT_MS);
+      if (!cohorts.get(due)?.push(pending)) cohorts.set(due, [pending]);
+    }
+    for (const [due, members] of cohorts) {
+      const expire = (): void =>
+        members.forEach((pending) => settle(pending, pending.deadline.missed()));
+      const cohort = {
+        open: members.length,
+        timer: setTimeout(expire, (due + 1) * COHORT_MS - performance.now()),
+      };
+      for (const pending of members) pending.cohort = cohort;
+    }
   }
 
   #enqueue(queues: Map<Query, Pending[]>, pending: Pending): void {
@@ -63,6 +93,7 @@ export class Scheduler {
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
+      this.#watch();
       this.#launch();
     });
   }
@@ -78,7 +109,7 @@ export class Scheduler {
       ) {
         const pending = queue.shift();
         if (pending === undefined) break;
-        if (!pending.expired) void this.#flyAlone(pending);
+        if (!pending.settled) void this.#flyAlone(pending);
       }
       if (queue.length === 0) this.#alone.delete(query);
     }
@@ -91,11 +122,12 @@ export class Scheduler {
   #takeGroups(): Group[] {
     const groups: Group[] = [];
     for (const [query, queue] of this.#together) {
+      const halved = this.#running === 0 && queue.length >= CROWD;
+      const size = query.batchable ? Math.min(MAX_BATCH, halved ? queue.length >> 1 : Infinity) : 1;
       while (queue.length > 0 && groups.length < MAX_EXECUTIONS) {
-        const [first, ...others] = queue
-          .splice(0, query.batchable ? MAX_BATCH : 1)
-          .filter(({ expired }) => !expired);
+        const [first, ...others] = queue.splice(0, size).filter(({ settled }) => !settled);
         if (first) groups.push([first, ...others]);
+        if (size > 1) break;
       }
       if (queue.length === 0) this.#together.delete(query);
     }
@@ -119,12 +151,7 @@ export class Scheduler {
     const remainingMs = Math.max(
       ...groups.map((group) => (group.at(-1) as Pending).deadline.remainingMs),
     );
-    const steps = groups.map((group) => {
-      const [{ query, values }] = group;
-      return group.length === 1
-        ? query.single(values)
-        : query.batch(group.map((member) => member.values));
-    });
+    const steps = groups.map((group) => group[0].query.stepFor(group.map(({ values }) => values)));
     let connected = false;
     this.#running++;
     try {
@@ -136,35 +163,53 @@ export class Scheduler {
         },
       );
       for (const [i, group] of groups.entries()) {
-        if (i < finished) this.#deliver(group, results[i] as StepResult, steps[i]?.run);
+        if (i < finished) this.#deliver(group, steps[i] as Step, results[i] as StepResult);
         else if (i === finished)
-          this.#recover(group, results[i] as StepResult, error as DatabaseError, shared);
+          this.#recover(
+            group,
+            steps[i] as Step,
+            results[i] as StepResult,
+            error as DatabaseError,
+            shared,
+          );
         else this.#retry(this.#together, group);
       }
     } catch (error) {
       if (connected && members.length > 1) this.#retry(this.#alone, members);
-      else for (const { reject } of members) reject(error);
+      else for (const pending of members) settle(pending, error as Error);
     } finally {
       this.#running--;
       if (this.#together.size + this.#alone.size > 0) this.#schedule();
     }
   }
 
-  #deliver(group: Group, result: StepResult, batch: object | undefined): void {
-    if (!group[0].query.learn(result, batch)) return this.#retry(this.#together, group);
-    const rowsOf = rowReader(result, group.length);
-    for (const [i, { values, resolve, reject }] of group.entries()) {
+  #deliver(group: Group, step: Step, result: StepResult): void {
+    const [{ query }] = group;
+    if (!query.learn(step, result)) return this.#retry(this.#together, group);
+    const rowsOf = query.reader(result, group.length);
+    for (const [i, pending] of group.entries()) {
       try {
-        resolve(rowsOf(i, values));
+        settle(pending, rowsOf(i, pending.values));
       } catch (error) {
-        reject(error);
+        settle(pending, error as Error);
       }
     }
   }
 
-  #recover(group: Group, result: StepResult, error: DatabaseError, shared: boolean): void {
-    const [{ query, deadline, reject }] = group;
+  #recover(
+    group: Group,
+    step: Step,
+    result: StepResult,
+    error: DatabaseError,
+    shared: boolean,
+  ): void {
+    const [pending] = group;
+    const { query, deadline } = pending;
     const code = error.code ?? "";
+    // A statement that was prepared before its table changed has failed through no fault of its own.
+    const outdated =
+      result.fields && (!query.learn(step, result) || error.routine === "RevalidateCachedQuery");
+    if (outdated) return this.#retry(this.#together, group);
     const outstayed = code === QUERY_CANCELED;
     if (outstayed) markSlow(query);
     // The plain statement was accepted, so it is the batch's own SQL that the server refuses.
@@ -172,7 +217,8 @@ export class Scheduler {
     if (group.length > 1 || (shared && outstayed)) return this.#retry(this.#alone, group);
     // Class 22 is a bad value, and class 42 a bad query.
     const permanent = /^(?:22|42)/.test(code);
-    reject(
+    settle(
+      pending,
       outstayed
         ? deadline.missed()
         : new SourceError(`the database answered ${code}`, { cause: error, permanent }),
@@ -182,6 +228,14 @@ export class Scheduler {
   #retry(queues: Map<Query, Pending[]>, members: readonly Pending[]): void {
     for (const pending of members) this.#enqueue(queues, pending);
   }
+}
+
+function settle(pending: Pending, answer: Row[] | Error): void {
+  if (pending.settled) return;
+  pending.settled = true;
+  if (pending.cohort && --pending.cohort.open === 0) clearTimeout(pending.cohort.timer);
+  if (Array.isArray(answer)) pending.resolve(answer);
+  else pending.reject(answer);
 }
 
 function shareOf({ timeoutMs }: Deadline): number {

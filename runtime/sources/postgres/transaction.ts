@@ -3,18 +3,20 @@ import type { Connection, FieldDef, Submittable } from "pg";
 import { MAX_ROWS, tooManyBytes } from "../../source.js";
 import { meter } from "../sql/rows.js";
 
+export interface Run {
+  readonly sql: string;
+  readonly types?: readonly number[];
+  /** Set for a statement that a connection may keep prepared. */
+  readonly key?: string;
+}
+
 export interface Step {
   /** A statement whose parameter and column types are wanted. */
   readonly describe?: string;
-  /** The statement to run, where it is not that one. */
-  readonly run?: {
-    readonly sql: string;
-    readonly types?: readonly number[];
-    readonly name?: string;
-    readonly parsed?: boolean;
-  };
-  /** Without them, nothing is run. */
+  readonly run?: Run;
   readonly values?: readonly string[];
+  /** The name under which the connection keeps `run`, and whether it has it yet. */
+  readonly kept?: { readonly name: string; parsed: boolean };
   /** Set where the statement limits its own rows. */
   readonly unlimited?: boolean;
 }
@@ -65,7 +67,7 @@ export class Transaction implements Submittable {
 
   handleRowDescription({ fields }: { fields: FieldDef[] }): void {
     this.#current.fields = fields;
-    if (this.steps[this.#finished]?.values === undefined) this.#finished++;
+    if (this.steps[this.#finished]?.run === undefined) this.#finished++;
   }
 
   handleDataRow({ fields }: { fields: (string | null)[] }): void {
@@ -100,17 +102,17 @@ interface Wire {
   execute(message: { rows: number }): void;
 }
 
-function send(connection: Connection, { describe, run, values, unlimited }: Step): void {
+function send(connection: Connection, { describe, run, values = [], kept, unlimited }: Step): void {
   const wire = connection as unknown as Wire;
   if (describe !== undefined) {
     wire.parse({ text: describe });
     wire.describe({ type: "S" });
   }
-  if (values === undefined) return;
-  const name = run?.name ?? "";
-  if (run && !run.parsed) {
+  if (run === undefined) return;
+  const name = kept?.name ?? "";
+  if (!kept?.parsed) {
     // A failed transaction may have left the name behind.
-    if (name) wire.close({ type: "S", name });
+    if (kept) wire.close({ type: "S", name });
     wire.parse({ name, text: run.sql, types: run.types });
   }
   wire.bind({ statement: name, values });

@@ -17,29 +17,32 @@ export interface Column<Stored = unknown> {
   readonly decode: (stored: Stored) => unknown;
 }
 
-/** Drivers give us lists, as their own objects drop a repeated column without a word. */
-export function toRows<Stored>(
+/**
+ * Gives a reader of one answer's rows, which passes over the first `skip` values of each. Drivers
+ * give us lists, as their own objects drop a repeated column without a word.
+ */
+export function rowReader<Stored>(
   columns: readonly Column<Stored>[],
-  lists: readonly (readonly (Stored | null)[])[],
   skip = 0,
-): Row[] {
-  if (columns.length === 0) throw permanent("the query selects no column");
-  if (columns.some(({ name }, i) => columns.findIndex((other) => other.name === name) !== i)) {
-    throw permanent("the query selects two columns of one name");
-  }
-  if (lists.length > MAX_ROWS) throw tooManyRows();
-  const inherits = columns.every(({ name }) => name !== "__proto__");
-  let bytes = 0;
-  return lists.map((list) => {
-    const row: Record<string, unknown> = inherits ? {} : (Object.create(null) as Row);
-    for (let i = 0; i < columns.length; i++) {
-      const { name, decode } = columns[i] as Column<Stored>;
-      const stored = list[i + skip] ?? null;
-      if ((bytes += sizeOf(stored)) > MAX_ANSWER_BYTES) throw tooManyBytes();
-      row[name] = stored === null ? null : decode(stored);
-    }
-    return row;
-  });
+): (lists: readonly (readonly (Stored | null)[])[]) => Row[] {
+  const names = new Set(columns.map(({ name }) => name));
+  const inherits = !names.has("__proto__");
+  return (lists) => {
+    if (columns.length === 0) throw permanent("the query selects no column");
+    if (names.size < columns.length) throw permanent("the query selects two columns of one name");
+    if (lists.length > MAX_ROWS) throw tooManyRows();
+    let bytes = 0;
+    return lists.map((list) => {
+      const row: Record<string, unknown> = inherits ? {} : (Object.create(null) as Row);
+      for (let i = 0; i < columns.length; i++) {
+        const { name, decode } = columns[i] as Column<Stored>;
+        const stored = list[i + skip] ?? null;
+        if ((bytes += sizeOf(stored)) > MAX_ANSWER_BYTES) throw tooManyBytes();
+        row[name] = stored === null ? null : decode(stored);
+      }
+      return row;
+    });
+  };
 }
 
 export function sizeOf(stored: unknown): number {

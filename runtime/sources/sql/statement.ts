@@ -37,12 +37,16 @@ export interface SqlDialect<Value> {
 export interface Parameter<Value> {
   /** The position in the lookup's `params`. */
   readonly param: number;
+  /** Set for one that the `written` form lacks. The others come in the same order there. */
+  readonly added: boolean;
   readonly read: (values: readonly Bound[]) => Value;
 }
 
 export interface Statement<Value> {
   readonly sql: string;
   readonly parameters: readonly Parameter<Value>[];
+  /** The SQL of the `written` form. */
+  readonly writtenSql: string;
 }
 
 export function writeStatement<Value>(
@@ -53,7 +57,7 @@ export function writeStatement<Value>(
 ): Statement<Value> {
   const parameters: Parameter<Value>[] = [];
 
-  function operandsOf({ param }: Slot): Operand<Value>[] {
+  function operandsOf({ param }: Slot, added = false): Operand<Value>[] {
     const sample = samples[param];
     return [sample as Bound].flat().map((value, i) => ({
       valueClass: dialect.classOf(value),
@@ -61,7 +65,7 @@ export function writeStatement<Value>(
         const read = Array.isArray(sample)
           ? (values: readonly Bound[]): Value => convert((values[param] as Scalar[])[i] as Scalar)
           : (values: readonly Bound[]): Value => convert(values[param] as Scalar);
-        return dialect.mark(parameters.push({ param, read }));
+        return dialect.mark(parameters.push({ param, added, read }));
       },
     }));
   }
@@ -77,11 +81,16 @@ export function writeStatement<Value>(
     }
     const written = (): string => part.parts.map(write).join("");
     if (form === "written") return written();
-    const operands = part.parts.flatMap((one) => (typeof one === "string" ? [] : operandsOf(one)));
+    const operands = part.parts.flatMap((one) =>
+      typeof one === "string" ? [] : operandsOf(one, true),
+    );
     return `(${dialect.key({ column: part.column, operands, written }, form)})`;
   }
 
-  return { sql: template.map(write).join(""), parameters };
+  const sql = template.map(write).join("");
+  const writtenSql =
+    form === "written" ? sql : writeStatement(template, dialect, "written", samples).sql;
+  return { sql, parameters, writtenSql };
 }
 
 export function bindAll<Value>(

@@ -4,7 +4,7 @@ import type { Deadline, TimeoutOption } from "../../deadline.js";
 import { permanent, SourceError, type Row } from "../../source.js";
 import type { ColumnKind, InspectableSource, Inspection } from "../../inspection.js";
 import { Pool } from "../pool.js";
-import { decodeNumber, toRows } from "../sql/rows.js";
+import { decodeNumber, rowReader } from "../sql/rows.js";
 import { sqlSource } from "../sql/sql-source.js";
 import type { Statement } from "../sql/statement.js";
 import { Child } from "./child.js";
@@ -54,10 +54,7 @@ export function sqlite(path: string, options: TimeoutOption = {}): InspectableSo
     for (;;) {
       try {
         const { columns, lists } = await attempt(sql, parameters, deadline);
-        return toRows(
-          columns.map((name) => ({ name, decode })),
-          lists,
-        );
+        return rowReader(columns.map((name) => ({ name, decode })))(lists);
       } catch (cause) {
         if (!codeOf(cause)?.startsWith("SQLITE_BUSY")) throw asSourceError(cause);
         if (deadline.remainingMs === 0) throw deadline.missed();
