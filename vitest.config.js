@@ -13,6 +13,6 @@ const alias = Object.entries(exports).map(([subpath, target]) => ({
 }));
 
 export default defineConfig({
-  resolve: { alias },
+  resolve: { alias: [...alias, { find: "#async-context", replacement: "node:async_hooks" }] },
   test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 120_000 },
 });

@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { checkFile } from "../compiler/index.js";
 import { ActionRuntime } from "../runtime/action-runtime.js";
 import { refused, type Decision } from "../runtime/decision.js";
+import { inProcess } from "../runtime/execute/in-process.js";
 import type { DecideOptions } from "../runtime/options.js";
 import { NANOS_PER_MILLI, toInstant } from "../runtime/values/instant.js";
 import { linesOf } from "./lines.js";
@@ -30,6 +31,8 @@ export async function decide(file: string, options: DecideCommandOptions): Promi
   );
   const rules = await (await import("../compiler/load-module.js")).loadRuleSet(ir);
   const rail = new ActionRuntime(rules, {
+    // Deciding applies no limit, so none needs a store.
+    store: inProcess,
     sources: Object.fromEntries(opened),
     now,
     onSourceError: warnOnce(),

@@ -77,12 +77,23 @@ function checkIssueRefund(
   });
 }
 
-const issueRefundTool = new rt.GroundedTool({
+function claimIssueRefund(
+  args: rt.Unchecked<IssueRefundArgs>,
+  _ctx: rt.Unchecked<IssueRefundContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+}
+
+const issueRefundTool = new rt.GroundedTool<"issue_refund", "billing-production", IssueRefundArgs>({
   name: "issue_refund",
   kind: "consequential",
+  version: "6ceb9085e6d00ecd",
   sources: ["billing-production"],
   rules: issueRefundRules,
   check: checkIssueRefund,
+  claim: claimIssueRefund,
   preview: (show) => `Refund order ${show("order_id")} for ${show("amount")}`,
   shown: (args: rt.Unchecked<IssueRefundArgs>) => ({
     order_id: args.order_id,
@@ -103,4 +114,5 @@ export function guardIssueRefund(
 export default rt.ruleSet({
   tools: [issueRefundTool, new rt.Tool({ name: "get_order", unruled: "allow" })],
   otherTools: "unknown",
+  context: { keys: ["customer_id"], declared: true },
 });

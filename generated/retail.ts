@@ -106,12 +106,27 @@ function checkCancelPendingOrder(
   }
 }
 
-const cancelPendingOrderTool = new rt.GroundedTool({
+function claimCancelPendingOrder(
+  args: rt.Unchecked<CancelPendingOrderArgs>,
+  _ctx: rt.Unchecked<CancelPendingOrderContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+}
+
+const cancelPendingOrderTool = new rt.GroundedTool<
+  "cancel_pending_order",
+  "db",
+  CancelPendingOrderArgs
+>({
   name: "cancel_pending_order",
   kind: "consequential",
+  version: "2bdffa48939209ba",
   sources: ["db"],
   rules: cancelPendingOrderRules,
   check: checkCancelPendingOrder,
+  claim: claimCancelPendingOrder,
   preview: (show) => `Cancel order ${show("order_id")} (${show("reason")})`,
   reportArgs: ["reason"],
   shown: (args: rt.Unchecked<CancelPendingOrderArgs>) => ({
@@ -183,12 +198,27 @@ function checkModifyPendingOrderAddress(
   });
 }
 
-const modifyPendingOrderAddressTool = new rt.GroundedTool({
+function claimModifyPendingOrderAddress(
+  args: rt.Unchecked<ModifyPendingOrderAddressArgs>,
+  _ctx: rt.Unchecked<ModifyPendingOrderAddressContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+}
+
+const modifyPendingOrderAddressTool = new rt.GroundedTool<
+  "modify_pending_order_address",
+  "db",
+  ModifyPendingOrderAddressArgs
+>({
   name: "modify_pending_order_address",
   kind: "consequential",
+  version: "050705b25299f4ae",
   sources: ["db"],
   rules: modifyPendingOrderAddressRules,
   check: checkModifyPendingOrderAddress,
+  claim: claimModifyPendingOrderAddress,
   preview: (show) =>
     `Ship order ${show("order_id")} to ${show("address1")}, ${show("zip")} ${show("city")}, ${show("country")}`,
   shown: (args: rt.Unchecked<ModifyPendingOrderAddressArgs>) => ({
@@ -364,12 +394,28 @@ function checkModifyPendingOrderPayment(
   });
 }
 
-const modifyPendingOrderPaymentTool = new rt.GroundedTool({
+function claimModifyPendingOrderPayment(
+  args: rt.Unchecked<ModifyPendingOrderPaymentArgs>,
+  _ctx: rt.Unchecked<ModifyPendingOrderPaymentContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+  call.lock([args.payment_method_id]);
+}
+
+const modifyPendingOrderPaymentTool = new rt.GroundedTool<
+  "modify_pending_order_payment",
+  "db",
+  ModifyPendingOrderPaymentArgs
+>({
   name: "modify_pending_order_payment",
   kind: "consequential",
+  version: "d8b7b0f675c94558",
   sources: ["db"],
   rules: modifyPendingOrderPaymentRules,
   check: checkModifyPendingOrderPayment,
+  claim: claimModifyPendingOrderPayment,
   preview: (show) => `Pay for order ${show("order_id")} with ${show("payment_method_id")}`,
   shown: (args: rt.Unchecked<ModifyPendingOrderPaymentArgs>) => ({
     order_id: args.order_id,
@@ -643,12 +689,31 @@ function checkModifyPendingOrderItems(
   });
 }
 
-const modifyPendingOrderItemsTool = new rt.GroundedTool({
+function claimModifyPendingOrderItems(
+  args: rt.Unchecked<ModifyPendingOrderItemsArgs>,
+  _ctx: rt.Unchecked<ModifyPendingOrderItemsContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+  call.lock([args.order_id, rt.pick(args, "item_ids", "[]")]);
+  call.lock([rt.pick(args, "new_item_ids", "[]"), rt.pick(args, "item_ids", "[]")]);
+  call.lock([args.payment_method_id]);
+  call.lock([rt.pick(args, "new_item_ids", "[]")]);
+}
+
+const modifyPendingOrderItemsTool = new rt.GroundedTool<
+  "modify_pending_order_items",
+  "db",
+  ModifyPendingOrderItemsArgs
+>({
   name: "modify_pending_order_items",
   kind: "consequential",
+  version: "2f86d2053ef41c2b",
   sources: ["db"],
   rules: modifyPendingOrderItemsRules,
   check: checkModifyPendingOrderItems,
+  claim: claimModifyPendingOrderItems,
   preview: (show) =>
     `Replace ${show("item_ids")} with ${show("new_item_ids")} in order ${show("order_id")}`,
   shown: (args: rt.Unchecked<ModifyPendingOrderItemsArgs>) => ({
@@ -823,12 +888,29 @@ function checkReturnDeliveredOrderItems(
   });
 }
 
-const returnDeliveredOrderItemsTool = new rt.GroundedTool({
+function claimReturnDeliveredOrderItems(
+  args: rt.Unchecked<ReturnDeliveredOrderItemsArgs>,
+  _ctx: rt.Unchecked<ReturnDeliveredOrderItemsContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+  call.lock([args.order_id, rt.pick(args, "item_ids", "[]")]);
+  call.lock([args.payment_method_id]);
+}
+
+const returnDeliveredOrderItemsTool = new rt.GroundedTool<
+  "return_delivered_order_items",
+  "db",
+  ReturnDeliveredOrderItemsArgs
+>({
   name: "return_delivered_order_items",
   kind: "consequential",
+  version: "8ba5830b82ffa764",
   sources: ["db"],
   rules: returnDeliveredOrderItemsRules,
   check: checkReturnDeliveredOrderItems,
+  claim: claimReturnDeliveredOrderItems,
   preview: (show) => `Return ${show("item_ids")} from order ${show("order_id")}`,
   shown: (args: rt.Unchecked<ReturnDeliveredOrderItemsArgs>) => ({
     item_ids: args.item_ids,
@@ -1105,12 +1187,31 @@ function checkExchangeDeliveredOrderItems(
   });
 }
 
-const exchangeDeliveredOrderItemsTool = new rt.GroundedTool({
+function claimExchangeDeliveredOrderItems(
+  args: rt.Unchecked<ExchangeDeliveredOrderItemsArgs>,
+  _ctx: rt.Unchecked<ExchangeDeliveredOrderItemsContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.order_id]);
+  call.lock([args.order_id, rt.pick(args, "item_ids", "[]")]);
+  call.lock([rt.pick(args, "new_item_ids", "[]"), rt.pick(args, "item_ids", "[]")]);
+  call.lock([args.payment_method_id]);
+  call.lock([rt.pick(args, "new_item_ids", "[]")]);
+}
+
+const exchangeDeliveredOrderItemsTool = new rt.GroundedTool<
+  "exchange_delivered_order_items",
+  "db",
+  ExchangeDeliveredOrderItemsArgs
+>({
   name: "exchange_delivered_order_items",
   kind: "consequential",
+  version: "5b87a06607f2ab82",
   sources: ["db"],
   rules: exchangeDeliveredOrderItemsRules,
   check: checkExchangeDeliveredOrderItems,
+  claim: claimExchangeDeliveredOrderItems,
   preview: (show) =>
     `Exchange ${show("item_ids")} for ${show("new_item_ids")} in order ${show("order_id")}`,
   shown: (args: rt.Unchecked<ExchangeDeliveredOrderItemsArgs>) => ({
@@ -1195,12 +1296,27 @@ function checkModifyUserAddress(
   });
 }
 
-const modifyUserAddressTool = new rt.GroundedTool({
+function claimModifyUserAddress(
+  args: rt.Unchecked<ModifyUserAddressArgs>,
+  _ctx: rt.Unchecked<ModifyUserAddressContext>,
+  call: rt.Claims,
+): void {
+  // Calls that share one of these values run one after another.
+  call.lock([args.user_id]);
+}
+
+const modifyUserAddressTool = new rt.GroundedTool<
+  "modify_user_address",
+  "db",
+  ModifyUserAddressArgs
+>({
   name: "modify_user_address",
   kind: "consequential",
+  version: "1a0d667ad596030c",
   sources: ["db"],
   rules: modifyUserAddressRules,
   check: checkModifyUserAddress,
+  claim: claimModifyUserAddress,
   preview: (show) =>
     `Move ${show("user_id")} to ${show("address1")}, ${show("zip")} ${show("city")}, ${show("country")}`,
   shown: (args: rt.Unchecked<ModifyUserAddressArgs>) => ({
@@ -1233,4 +1349,5 @@ export default rt.ruleSet({
     modifyUserAddressTool,
   ],
   otherTools: "unknown",
+  context: { keys: ["user_id"], declared: true },
 });

@@ -2,11 +2,12 @@
 // that older modules would notice raises CONTRACT.
 export type { Call } from "./call.js";
 export type { Decision } from "./decision.js";
+export { folded, type Claims } from "./execute/claims.js";
 export type { GroundedCall } from "./grounded-call.js";
 export type { DecideOptions } from "./options.js";
 export { pick } from "./preview.js";
 export { requireContract, ruleSet, type RuleSet } from "./rule-set.js";
-export { check, policy } from "./rule.js";
+export { check, limit, policy } from "./rule.js";
 export type { Lookup, Sources } from "./source.js";
 export { GroundedTool, Tool, type Open, type Unchecked } from "./tool.js";
 export * from "./values/bind.js";

@@ -14,6 +14,9 @@ export interface Report {
   readonly reasons: readonly Reason[];
 }
 
+/** The decision with more reasons, or without any given, the allow that an approval makes of it. */
+export let revised: (decision: Decision, more?: readonly Reason[]) => Decision;
+
 /** The answer to one call. Printing or serializing it shows the report and nothing else. */
 export class Decision {
   declare readonly outcome: Outcome;
@@ -24,6 +27,15 @@ export class Decision {
   declare readonly reasons: readonly Reason[];
   readonly #settings: ToolSettings;
   readonly #shown: Fields | undefined;
+
+  static {
+    revised = (decision, more) => {
+      const reasons = more ? [...decision.reasons, ...more] : [];
+      const outcomes = more ? [decision, ...more].map(({ outcome }) => outcome) : [];
+      const outcome = (["block", "hold"] as const).find((one) => outcomes.includes(one)) ?? "allow";
+      return new Decision(decision.#settings, outcome, decision.covered, reasons, decision.#shown);
+    };
+  }
 
   constructor(
     settings: ToolSettings,

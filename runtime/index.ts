@@ -1,4 +1,8 @@
-export { ActionRuntime, type RuntimeOptions } from "./action-runtime.js";
+export { ActionRuntime } from "./action-runtime.js";
+export type { ExecuteOptions, Execution } from "./execute/executor.js";
+export type { ApprovalStatus, Mode, Review, Store } from "./execute/ledger.js";
+export { trustedContext } from "./execute/trusted-context.js";
+export type { RuntimeOptions } from "./runtime-types.js";
 export { Decision, type Report } from "./decision.js";
 export { functionSource } from "./function-source.js";
 export type { DecideOptions } from "./options.js";

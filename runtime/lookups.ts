@@ -1,5 +1,6 @@
 import { evaluationError, Fault } from "./fault.js";
 import { functionSource } from "./function-source.js";
+import { notify } from "./notify.js";
 import type { DecideOptions } from "./options.js";
 import {
   permanent,
@@ -59,7 +60,7 @@ export class Lookups {
       } catch (cause) {
         const error =
           cause instanceof SourceError ? cause : new SourceError("the lookup failed", { cause });
-        void this.#report(error, lookup.source);
+        void notify(this.options?.onSourceError, error, { tool: this.tool, source: lookup.source });
         if (error.permanent || attempt >= (lookup.retries ?? 0)) {
           throw new Fault("source_unavailable", error.message);
         }
@@ -72,14 +73,6 @@ export class Lookups {
     const source = Object.hasOwn(this.sources, lookup.source) && this.sources[lookup.source];
     if (!source) throw permanent("no Source of this name was given");
     return (typeof source === "function" ? functionSource(source) : source).lookup(lookup, values);
-  }
-
-  async #report(error: SourceError, source: string): Promise<void> {
-    try {
-      await this.options?.onSourceError?.(error, { tool: this.tool, source });
-    } catch {
-      // A broken logger must not change a decision or end the process.
-    }
   }
 }
 

@@ -32,7 +32,8 @@ function explain(
     Object.values(tool.rules ?? {}).find(({ id }) => id === reason.rule)?.settings;
   // A policy over rows fails differently on a missing record and on a stranger's, so it speaks
   // only when no other rule does.
-  const reason = deciding.find((one) => !ruleOf(one)?.readsRows) ?? deciding[0];
+  const speaking = deciding.filter((one) => !ruleOf(one)?.readsRows);
+  const reason = deciding.find(({ code }) => code === "rejected") ?? speaking[0] ?? deciding[0];
   const advice = outcome === "hold" ? AWAIT_REVIEW : GIVE_UP;
   if (reason === undefined) return ["This tool has no rule.", advice];
 
@@ -44,14 +45,19 @@ function explain(
       return [`${subject} is incomplete or not valid.`, "Correct it and try again."];
     case "missing_context":
       return ["The application did not supply what the rules need.", advice];
+    case "rejected":
+      return ["A reviewer has rejected this call.", advice];
+    case "store_unavailable":
+    case "lock_timeout":
     case "source_unavailable":
       return [
         `${subject} could not be verified just now.`,
-        deciding.every(({ code }) => code === reason.code)
+        deciding.every(({ code }) => /unavailable|timeout/.test(code))
           ? "Trying again later may help."
           : advice,
       ];
     // One text for a false rule and a failed one, or "no such record" would differ from "not yours".
+    case "limit_exceeded":
     case "policy_failed":
     case "grounding_failed":
     case "evaluation_error":

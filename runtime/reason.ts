@@ -7,7 +7,11 @@ export type ReasonCode =
   | "missing_context"
   | "evaluation_error"
   | "source_unavailable"
-  | "unknown_tool";
+  | "unknown_tool"
+  | "limit_exceeded"
+  | "rejected"
+  | "lock_timeout"
+  | "store_unavailable";
 
 /** Why a call was held or blocked. It never carries a value, so it is safe to log. */
 export interface Reason {

@@ -21,6 +21,8 @@ export interface RuleSet<Tools extends AnyTool = AnyTool, Declared extends strin
   readonly tools: readonly Tools[];
   /** For a name that is not among `tools`. With definitions it is `"unknown"`, which blocks. */
   readonly otherTools: Outcome | "unknown";
+  /** The context keys that the file declares, or else those that its rules read. */
+  readonly context?: { readonly keys: readonly string[]; readonly declared: boolean };
   /** The Sources that the rule file declares, for `connect`. */
   readonly sources?: Readonly<Record<Declared, DeclaredSource>>;
 }

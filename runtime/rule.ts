@@ -1,5 +1,5 @@
 import { Fault } from "./fault.js";
-import type { Reason } from "./reason.js";
+import type { Reason, ReasonCode } from "./reason.js";
 import { Verdict } from "./verdict.js";
 
 export interface RuleSettings {
@@ -11,7 +11,7 @@ export interface RuleSettings {
   readonly readsRows?: boolean;
 }
 
-/** One policy or check, without its predicate. */
+/** One policy, check or limit, without its predicate. */
 export class Rule {
   readonly failure: Reason;
   /** The verdict when no other rule fails. */
@@ -19,7 +19,7 @@ export class Rule {
 
   constructor(
     readonly id: string,
-    code: "policy_failed" | "grounding_failed",
+    code: ReasonCode,
     readonly settings: RuleSettings,
   ) {
     const argument = settings.argument ?? null;
@@ -42,4 +42,8 @@ export function policy(id: string, settings: RuleSettings): Rule {
 
 export function check(id: string, settings: RuleSettings): Rule {
   return new Rule(id, "grounding_failed", settings);
+}
+
+export function limit(id: string, settings: RuleSettings): Rule {
+  return new Rule(id, "limit_exceeded", settings);
 }

@@ -1,5 +1,6 @@
 import { Call } from "./call.js";
 import { Decision } from "./decision.js";
+import type { Claims } from "./execute/claims.js";
 import { GroundedCall } from "./grounded-call.js";
 import { Lookups } from "./lookups.js";
 import type { DecideOptions } from "./options.js";
@@ -18,6 +19,9 @@ export type Open<T> = T | (T & Fields);
 export interface ToolSettings<Name extends string = string> {
   readonly name: Name;
   readonly kind?: "consequential" | "read";
+  /** Changes with the tool's rules. An approval holds only for the version that it was given under. */
+  readonly version?: string;
+  readonly limited?: boolean;
   readonly rules?: Readonly<Record<string, Rule>>;
   /** The outcome of every call, for a tool without rules. */
   readonly unruled?: Outcome;
@@ -25,6 +29,8 @@ export interface ToolSettings<Name extends string = string> {
   readonly reportArgs?: readonly string[];
   /** Picks the values for the preview and the report, by path. */
   shown?(args: Fields): Fields;
+  /** States what a call locks and what it adds to limits. */
+  claim?(args: Fields, ctx: Fields, call: Claims): void;
 }
 
 interface PolicySettings<Name extends string> extends ToolSettings<Name> {
@@ -36,10 +42,16 @@ interface GroundedSettings<Name extends string, SourceName> extends ToolSettings
   check(args: Fields, ctx: Fields, call: GroundedCall): void;
 }
 
+/** Carries the type of a tool's arguments to `wrap`. It has no value. */
+export interface Typed<Args> {
+  readonly argsType?: Args;
+}
+
 const nothing: Fields = Object.freeze({});
 
 /** A tool whose rules need no Source. */
-export class Tool<const Name extends string = string> {
+export class Tool<const Name extends string = string, Args = unknown> implements Typed<Args> {
+  declare readonly argsType?: Args;
   readonly #allow = new Verdict("allow", noReasons);
 
   constructor(readonly settings: PolicySettings<Name>) {
@@ -58,10 +70,10 @@ export class Tool<const Name extends string = string> {
     const { settings } = this;
     try {
       const given = args ?? nothing;
-      if (settings.check === undefined) return passThrough(settings, given);
+      if (settings.unruled !== undefined) return passThrough(settings, given);
       if (!isObject(given)) return malformed(settings);
       const call = new Call(this.#allow, options);
-      settings.check(given, isObject(ctx) ? ctx : nothing, call);
+      settings.check?.(given, isObject(ctx) ? ctx : nothing, call);
       const { decision, outcome, reasons } = call.verdict;
       return decision ?? new Decision(settings, outcome, true, reasons, settings.shown?.(given));
     } catch {
@@ -74,7 +86,9 @@ export class Tool<const Name extends string = string> {
 export class GroundedTool<
   const Name extends string = string,
   const SourceName extends string = string,
-> {
+  Args = unknown,
+> implements Typed<Args> {
+  declare readonly argsType?: Args;
   readonly #positions: ReadonlyMap<string | null, number>;
 
   constructor(readonly settings: GroundedSettings<Name, SourceName>) {

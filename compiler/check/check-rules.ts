@@ -51,6 +51,7 @@ export function checkRules(
     context,
     tools,
     unmentioned,
+    declaresContext: file.context !== undefined,
     hasDefinitions: definitions !== undefined,
     unruled: file.unruled,
     sources: file.sources,

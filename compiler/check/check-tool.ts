@@ -5,12 +5,15 @@ import { checkCondition } from "./expression.js";
 import { checkGround } from "./ground.js";
 import type { RuleIr, ToolIr } from "./ir.js";
 import { Lets } from "./lets.js";
+import { checkLimits } from "./limits.js";
+import { checkLocks } from "./locks.js";
 import { checkPreview, checkReportArgs, previewNames, withoutArgs } from "./preview.js";
 import { schemaType } from "./schema-type.js";
 import { Scope } from "./scope.js";
 import { checkSubject, keyPath, optionalKeysOf } from "./subject.js";
 import type { Inference, Inputs, ToolScope } from "./tool-scope.js";
 import { inferredType } from "./types.js";
+import { versionOf } from "./version.js";
 
 /** A type travels one comparison further in each pass. What is still open then is checked at run time. */
 const MAX_PASSES = 12;
@@ -116,7 +119,10 @@ function checkOnce(tool: ToolScope): ToolIr {
     kind: spec.kind,
     args: tool.args,
     context: tool.context,
+    version: versionOf(spec),
     rules,
+    limits: checkLimits(tool),
+    locks: checkLocks(tool, rules),
     sources: [...new Set(rules.flatMap(sourcesOf))],
     preview: spec.preview && checkPreview(tool, spec.preview),
     reportArgs: checkReportArgs(tool),

@@ -21,6 +21,7 @@ export interface RuleSetIr {
   readonly tools: readonly ToolIr[];
   /** Defined tools that the file does not mention. */
   readonly unmentioned: readonly string[];
+  readonly declaresContext: boolean;
   readonly hasDefinitions: boolean;
   readonly unruled: Outcome;
   readonly sources: ReadonlyMap<string, SourceSpec>;
@@ -33,7 +34,10 @@ export interface ToolIr {
   readonly args: Type;
   /** The context keys that this tool's rules read. */
   readonly context: ReadonlyMap<string, Type>;
+  readonly version: string;
   readonly rules: readonly RuleIr[];
+  readonly limits: readonly LimitIr[];
+  readonly locks: readonly LockIr[];
   readonly sources: readonly string[];
   readonly preview: readonly (string | Path)[] | undefined;
   readonly reportArgs: readonly Path[];
@@ -49,6 +53,29 @@ export interface RuleIr {
   /** The way to the values that the rule is about, outermost first. */
   readonly reach: readonly Reach[];
   readonly body: PolicyIr | CheckIr;
+}
+
+export interface LimitIr extends Omit<RuleIr, "reach" | "body"> {
+  readonly quote: string;
+  readonly counter: string;
+  readonly amount: Expr;
+  readonly per: readonly Expr[];
+  readonly windowMs: number;
+  readonly max: Num;
+}
+
+export interface InputPath {
+  readonly root: "args" | "ctx";
+  readonly steps: Path;
+}
+
+export interface LockIr {
+  /** The first choice that has a value in the call is locked. */
+  readonly choices: readonly (readonly InputPath[])[];
+  /** Set where a call without the value is blocked. */
+  readonly required: boolean;
+  /** In place of choices: a name that every call locks. */
+  readonly shared?: string;
 }
 
 export type Reach =
@@ -96,6 +123,8 @@ export interface Request {
   /** The `let` or named check that first asks it. */
   readonly owner: Owner | undefined;
   readonly values: readonly Expr[];
+  /** For each value, whether it only bounds a range. */
+  readonly bounds: readonly boolean[];
 }
 
 export interface Owner {

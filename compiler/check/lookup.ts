@@ -49,6 +49,9 @@ export function checkLookup(
     if (rank(slot) <= rank(strictest.get(slot.name) ?? slot)) strictest.set(slot.name, slot);
   }
   const values = new Map([...strictest].map(([name, slot]) => [name, bind(slot)]));
+  const keys = new Set(
+    slots.filter(({ reading }) => reading !== "quantity").map(({ name }) => name),
+  );
   const lists = slots.filter(({ name }) => values.get(name)?.type.kind === "list");
   for (const slot of lists.filter(({ reading }) => reading !== "scalars" && reading !== "either")) {
     slot.scope.fail(
@@ -64,6 +67,7 @@ export function checkLookup(
       ...intern(tool, spec, slots, [...values.keys()], owner),
       spec,
       values: [...values.values()],
+      bounds: [...values.keys()].map((name) => !keys.has(name)),
     },
     lists: lists
       .filter(({ hidesMisses }) => hidesMisses)

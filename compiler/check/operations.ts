@@ -59,6 +59,7 @@ export type Operation =
   | "at"
   | "members"
   | "pairs"
+  | "folded"
   | "decodeJson"
   | "jsonIfAny"
   | "jsonColumn"

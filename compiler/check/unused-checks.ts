@@ -37,7 +37,7 @@ export function checkUnusedChecks(file: RulesSpec, diagnostics: Diagnostics): vo
       preview: undefined,
       reportArgs: [],
     };
-    checkTool(file, { ...tool, kind: "read" }, undefined, found);
+    checkTool(file, { ...tool, kind: "read", limits: [], lock: [] }, undefined, found);
     for (const diagnostic of found.list())
       if (STANDALONE.has(diagnostic.code)) diagnostics.add(diagnostic);
   }

@@ -36,6 +36,12 @@ export function emitModule(ir: RuleSetIr, fileName: string): string {
       ["tools", ts`[${[...tools.map(({ name }) => name), ...passing]}]`],
       ["otherTools", literal(ir.hasDefinitions ? "unknown" : ir.unruled)],
       [
+        "context",
+        ir.context.size > 0 || ir.declaresContext
+          ? ts`{ keys: [${[...ir.context.keys()].map(literal)}], declared: ${literal(ir.declaresContext)} }`
+          : undefined,
+      ],
+      [
         "sources",
         ir.sources.size > 0
           ? object(

@@ -76,6 +76,7 @@ export const helpers: Record<Exclude<Operation, InlineOperation>, Helper> = {
   pairs: "rt.pairs",
   satisfies: "rt.satisfies",
   isEmpty: "rt.isEmpty",
+  folded: "rt.folded",
   decodeJson: "json.decode",
   jsonIfAny: "json.containerIn",
   jsonColumn: "json.column",

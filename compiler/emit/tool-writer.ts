@@ -6,19 +6,24 @@ import { camel, Names } from "./names.js";
 
 /** What the rules of one tool share while its function is written. */
 export class ToolWriter {
-  readonly section = new Section();
   /** The definitions of the `let` names that rules read, each after those it needs. */
   readonly letStatements: Code[] = [];
   readonly lets = new Map<LetLookup | LetValue, Code>();
   readonly locals: Names;
-  readonly #constants = new Map<string, Code>();
   readonly #inputs = new Set<string>();
 
   constructor(
     readonly module: ModuleWriter,
     readonly ir: ToolIr,
+    readonly section = new Section(),
+    private readonly constants = new Map<string, Code>(),
   ) {
     this.locals = new Names(module.names);
+  }
+
+  /** A writer for another function of the same tool. */
+  sibling(): ToolWriter {
+    return new ToolWriter(this.module, this.ir, this.section, this.constants);
   }
 
   block(...hints: string[]): Block {
@@ -27,10 +32,10 @@ export class ToolWriter {
 
   /** A value that is made once, when the module loads. */
   constant(hints: readonly string[], value: Code, type?: Code): Code {
-    let name = this.#constants.get(value.source);
+    let name = this.constants.get(value.source);
     if (name === undefined) {
       name = this.module.names.claimForInner(camel(this.ir.name, ...hints));
-      this.#constants.set(value.source, name);
+      this.constants.set(value.source, name);
       this.section.constant(name, value, type);
     }
     return name;

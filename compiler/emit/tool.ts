@@ -1,19 +1,9 @@
 import { createHash } from "node:crypto";
-import { pathText, type Path } from "../../grammar/path.js";
+import { pathText } from "../../grammar/path.js";
 import type { Outcome } from "../../runtime/reason.js";
 import type { ToolIr } from "../check/ir.js";
-import {
-  comment,
-  joined,
-  lines,
-  literal,
-  member,
-  object,
-  template,
-  ts,
-  type Code,
-} from "./code.js";
-import { isInherited } from "./expression.js";
+import { emitClaims, emitLimitEntry, emitPick } from "./claims.js";
+import { comment, joined, lines, literal, object, template, ts, type Code } from "./code.js";
 import type { ModuleWriter, Section } from "./module-writer.js";
 import { camel, Names, pascal } from "./names.js";
 import { emitRule, emitRuleEntry } from "./rule.js";
@@ -69,36 +59,48 @@ export function emitTool(
     exported.context,
     ir.context.size > 0 ? ts`Context & ${emitFields(ir.context)}` : ts`Context`,
   );
-  if (grounded)
-    section.type(exported.sources, ts`rt.Sources<${joined(ir.sources.map(literal), ts` | `)}>`);
+  const sources = joined(ir.sources.map(literal), ts` | `);
+  if (grounded) section.type(exported.sources, ts`rt.Sources<${sources}>`);
 
-  const checking = ir.rules.length > 0 ? emitChecking(writer, exported) : undefined;
+  const { table, check, claim } = emitFunctions(writer, exported);
   // Listing a tool as `read` is its rule: it needs no protection.
   const outcome = ir.kind === "read" ? "allow" : unruled;
   const settings = object(
     [
       ["name", literal(ir.name)],
       ["kind", literal(ir.kind)],
+      ["version", literal(ir.version)],
       ["sources", grounded ? ts`[${ir.sources.map(literal)}]` : undefined],
-      ["rules", checking?.table],
-      ["check", checking?.check],
-      ["unruled", checking ? undefined : literal(outcome)],
+      ["limited", ir.limits.length > 0 ? ts`true` : undefined],
+      ["rules", table],
+      ["check", check],
+      ["claim", claim],
+      ["unruled", table ? undefined : literal(outcome)],
       ...emitViews(ir, exported),
     ],
     true,
   );
   const name = module.names.claim(camel(ir.name, "tool"));
-  section.constant(name, ts`new ${grounded ? ts`rt.GroundedTool` : ts`rt.Tool`}(${settings})`);
+  const kind = grounded
+    ? ts`rt.GroundedTool<${literal(ir.name)}, ${sources}, ${exported.args}>`
+    : ts`rt.Tool<${literal(ir.name)}, ${exported.args}>`;
+  section.constant(name, ts`new ${kind}(${settings})`);
   emitGuard(section, ir, exported, name);
   return { section, name };
 }
 
-function emitChecking(writer: ToolWriter, exported: ExportedNames): { table: Code; check: Code } {
+/** The table of rules, and the functions that apply them. Each is left out where it would be empty. */
+function emitFunctions(
+  writer: ToolWriter,
+  exported: ExportedNames,
+): Record<"table" | "check" | "claim", Code | undefined> {
   const { ir, module, section } = writer;
-  const [table, check] = [
-    module.names.claim(camel(ir.name, "rules")),
-    module.names.claim(camel("check", ir.name)),
-  ];
+  const nameIf = (needed: boolean, ...words: string[]): Code | undefined =>
+    needed ? module.names.claim(camel(...words)) : undefined;
+  const table = nameIf(ir.rules.length + ir.limits.length > 0, ir.name, "rules");
+  const check = nameIf(ir.rules.length > 0, "check", ir.name);
+  const claim = nameIf(ir.limits.length + ir.locks.length > 0, "claim", ir.name);
+
   const entryNames = new Names();
   const rules = ir.rules.map((rule) => ({
     rule,
@@ -106,25 +108,42 @@ function emitChecking(writer: ToolWriter, exported: ExportedNames): { table: Cod
       camel(rule.argument ?? (rule.label === "policy" ? "call" : ""), rule.label),
     ),
   }));
-  section.constant(
-    table,
-    ts`{\n${rules.map(({ rule, entry }) => ts`${entry}: ${emitRuleEntry(rule)}`)}\n}`,
-  );
-  const statements = rules.map(({ rule, entry }) => emitRule(writer, rule, ts`rules.${entry}`));
-  section.function(
-    check,
-    [
-      { name: writer.parameter("args"), type: ts`rt.Unchecked<${exported.args}>` },
-      { name: writer.parameter("ctx"), type: ts`rt.Unchecked<${exported.context}>` },
-      { name: ts`call`, type: ir.sources.length > 0 ? ts`rt.GroundedCall` : ts`rt.Call` },
-    ],
-    ts`void`,
-    joined(
+  const limits = ir.limits.map((limit) => ({ limit, entry: entryNames.claim(camel(limit.label)) }));
+  const entries = [
+    ...rules.map(({ rule, entry }) => ts`${entry}: ${emitRuleEntry(rule)}`),
+    ...limits.map(({ limit, entry }) => ts`${entry}: ${emitLimitEntry(limit)}`),
+  ];
+  if (table) section.constant(table, ts`{\n${entries}\n}`);
+
+  const define = (name: Code, used: ToolWriter, call: Code, body: Code): void => {
+    const parameters = [
+      { name: used.parameter("args"), type: ts`rt.Unchecked<${exported.args}>` },
+      { name: used.parameter("ctx"), type: ts`rt.Unchecked<${exported.context}>` },
+      { name: ts`call`, type: call },
+    ];
+    section.function(name, parameters, ts`void`, body);
+  };
+  if (table && check) {
+    const statements = rules.map(({ rule, entry }) => emitRule(writer, rule, ts`rules.${entry}`));
+    const body = joined(
       [lines([ts`const rules = ${table};`, ...writer.letStatements]), ...statements],
       ts`\n\n`,
-    ),
-  );
-  return { table, check };
+    );
+    define(check, writer, ir.sources.length > 0 ? ts`rt.GroundedCall` : ts`rt.Call`, body);
+  }
+  if (claim) {
+    const sibling = writer.sibling();
+    define(
+      claim,
+      sibling,
+      ts`rt.Claims`,
+      emitClaims(
+        sibling,
+        limits.map(({ entry }) => ts`${table ?? []}.${entry}`),
+      ),
+    );
+  }
+  return { table, check, claim };
 }
 
 function emitViews(
@@ -133,7 +152,7 @@ function emitViews(
 ): [string, Code | undefined][] {
   const placeholders = preview?.filter((part) => typeof part !== "string") ?? [];
   const shown = new Map(
-    [...placeholders, ...reportArgs].map((path) => [pathText(path), emitPick(path)]),
+    [...placeholders, ...reportArgs].map((path) => [pathText(path), emitPick(ts`args`, path)]),
   );
   const text = preview?.map((part) =>
     typeof part === "string" ? part : ts`show(${literal(pathText(part))})`,
@@ -151,12 +170,6 @@ function emitViews(
       shown.size > 0 ? ts`(args: rt.Unchecked<${exported.args}>) => (${object(shown)})` : undefined,
     ],
   ];
-}
-
-function emitPick(path: Path): Code {
-  const [{ name }] = path;
-  if (path.length === 1 && !isInherited(name)) return member(ts`args`, name);
-  return ts`rt.pick(args, ${path.map((step) => literal(step.kind === "field" ? step.name : "[]"))})`;
 }
 
 function emitGuard(section: Section, ir: ToolIr, exported: ExportedNames, tool: Code): void {

@@ -1,5 +1,6 @@
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
 import { readCheck, readLookup } from "./read-check.js";
+import { readLimit } from "./read-limit.js";
 import { readSource } from "./read-sources.js";
 import { readExpression, type Reader } from "./reader.js";
 import { TYPE_NAMES } from "./rules-schema.js";
@@ -67,6 +68,10 @@ function readTool(reader: Reader, { key: name, value: tool }: Pair): ToolSpec {
       if (key.value !== "policy") return [];
       return [{ key: undefined, type: undefined, optional: false, rules: readPolicies(value) }];
     }),
+    limits: itemsOf(valueAt(tool, "limits")).flatMap((limit) => readLimit(reader, limit) ?? []),
+    lock:
+      valueAt(tool, "lock") &&
+      itemsOf(valueAt(tool, "lock")).filter((item) => item.kind === "text"),
     preview: textAt(write, "preview"),
     reportArgs: itemsOf(valueAt(write, "report_args")).filter((item) => item.kind === "text"),
   };

@@ -85,6 +85,18 @@ export const rulesSchema = {
       ),
       policy,
       args: mapOf(ref("argument"), "The rules of each argument, by its name or path."),
+      limits: {
+        type: "array",
+        minItems: 1,
+        items: ref("limit"),
+        description: "Caps on what calls add up to over time.",
+      },
+      lock: {
+        type: "array",
+        items: text("An argument, or a context value such as ctx.customer_id."),
+        description:
+          "The values on which calls take turns, in place of those that the lookups bind.",
+      },
       write: record({
         preview: text("The effect in words, with arguments in braces."),
         report_args: {
@@ -127,6 +139,22 @@ export const rulesSchema = {
       then: { type: "array", minItems: 1, items: ref("policy") },
       else: ref("policy"),
     },
+    limit: record(
+      {
+        sum: text("The amount that each call adds."),
+        count: { enum: [true, "calls", 1], description: "In place of `sum`: each call adds 1." },
+        per: {
+          type: ["string", "array"],
+          items: { type: "string" },
+          description: "The values that each have a total of their own.",
+        },
+        window: text("The sliding length of time, such as 24h."),
+        max: { type: "number", minimum: 0, description: "The most that the window may hold." },
+        on_fail: onFail,
+        message,
+      },
+      { required: ["window", "max"] },
+    ),
     match: record({
       column: text("A column, or a dotted path into JSON."),
       op: { enum: COLUMN_OPS, description: "How the column is compared. The default is eq." },

@@ -31,8 +31,21 @@ export interface ToolSpec {
   readonly lets: readonly LetSpec[];
   /** The tool's own policies and its arguments, in the order written. */
   readonly subjects: readonly SubjectSpec[];
+  readonly limits: readonly LimitSpec[];
+  readonly lock: readonly Text[] | undefined;
   readonly preview: Text | undefined;
   readonly reportArgs: readonly Text[];
+}
+
+export interface LimitSpec {
+  /** Undefined for a count of calls. */
+  readonly sum: Text | undefined;
+  readonly per: readonly Text[];
+  readonly window: Text;
+  readonly max: string;
+  readonly onFail: "hold" | "block";
+  readonly message: string | undefined;
+  readonly written: Tree;
 }
 
 export interface LetSpec {

@@ -92,6 +92,7 @@ describe("an edit changes only its own lines", () => {
     expect(linesOnlyIn(after, before)).toEqual([
       "// Hold unless amount <= 250",
       "if (!rt.lte(amount, 250)) call.fail(rules.amountPolicy);",
+      expect.stringMatching(/^version: /),
     ]);
   });
 

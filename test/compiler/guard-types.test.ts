@@ -30,6 +30,8 @@ const accepted = [
   "rail.decide('issue_refund', JSON.parse('{}'), ctx) satisfies Promise<Decision>",
   "rail.decide('get_order', args) satisfies Decision",
   "new ActionRuntime(trips).decide('any name' as string, null) satisfies Decision",
+  "rail.wrap('issue_refund', ({ amount }) => amount + 1)(args, ctx).then((done) => done.status === 'ran' && done.value.toFixed())",
+  "rail.execute('any name', args, ctx, async ({ order_id }) => order_id).then((done) => done.status === 'held' && done.approvalId.length)",
   "new ActionRuntime(refunds as RuleSet, { sources })",
 ];
 
@@ -45,6 +47,9 @@ const refused = [
   "guardIssueRefund(args, ctx, sources).outcome",
   "guardBookTrip({ flights: [{ date: 'd', price: '1' }] }, agent)",
   "guardBookTrip({ flights }, { role: 'agent' })",
+  "rail.wrap('issue_refunds', () => 1)",
+  "rail.wrap('issue_refund', () => 1)({ order_id: 'o', amount: '1' }, ctx)",
+  "rail.execute('issue_refund', args, ctx, () => 1).then((done) => done.value)",
   "new ActionRuntime(refunds)",
   "new ActionRuntime(refunds, { sources: { other: sqlite('x.db') } })",
   "rail.decide('issue_refund', args, ctx).outcome",

@@ -30,6 +30,11 @@ export class PostgresConnection implements Connection {
 
   constructor(private readonly settings: Settings) {}
 
+  /** For the store, which writes. It is there once `open` has succeeded. */
+  get client(): pg.Client & { readonly processID: number } {
+    return this.#client as pg.Client & { processID: number };
+  }
+
   async open(): Promise<void> {
     const { tls } = this.settings;
     try {
@@ -75,7 +80,7 @@ export class PostgresConnection implements Connection {
       ...steps,
       plain("ROLLBACK"),
     ].map((step) => this.#named(step));
-    const client = this.#client as pg.Client & { processID: number };
+    const { client } = this;
     const { results, finished, error } = await new Promise<Outcome>((settle) =>
       client.query(new Transaction(all, settle)),
     );

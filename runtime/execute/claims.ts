@@ -1,0 +1,52 @@
+import { Call } from "../call.js";
+import { evaluationError } from "../fault.js";
+import type { Rule } from "../rule.js";
+import { scalarText, type Scalar } from "../values/bind.js";
+import { isNum, parseNumber, type Num } from "../values/number.js";
+import type { Charge } from "./ledger.js";
+
+const MAX_LOCKS = 10_000;
+
+/** The locks that a call needs and what it adds to limits, as its generated code states them. */
+export class Claims extends Call {
+  readonly locks = new Set<string>();
+  readonly charges: (Charge & { readonly rule: Rule })[] = [];
+
+  /** Locks the values of the first choice that has some. Booleans name no record. */
+  lock(...choices: (readonly unknown[])[]): void {
+    const named = choices.map((choice) =>
+      choice
+        .flat(Infinity)
+        .filter((value) => typeof value === "string" || typeof value === "bigint" || isNum(value)),
+    );
+    for (const value of named.find(({ length }) => length) ?? []) {
+      if (this.locks.add(folded(value as Scalar)).size > MAX_LOCKS)
+        throw evaluationError("over the limit of 10,000 locks in one call");
+    }
+  }
+
+  charge(
+    rule: Rule,
+    limit: { counter: string; windowMs: number; max: Num },
+    amount: Num,
+    per: readonly Scalar[],
+  ): void {
+    this.charges.push({
+      ...limit,
+      rule,
+      amount,
+      counter: JSON.stringify([limit.counter, per.map(scalarText)]),
+    });
+  }
+}
+
+/** One text for all spellings that some database would take for one key. */
+export function folded(value: Scalar): string {
+  const text = String(value)
+    .normalize("NFKD")
+    .replace(/[\p{M}\p{Cf}]/gu, "")
+    .trim()
+    .toUpperCase();
+  const bare = text.replace(/[{}-]/g, "");
+  return /^[\dA-F]{32}$/.test(bare) ? bare : scalarText(parseNumber(text) ?? text);
+}

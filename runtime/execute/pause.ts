@@ -1,0 +1,17 @@
+/** Waits for `event`, but no longer than `ms`, and no longer than the signal stays unaborted. */
+export function pause(
+  ms: number,
+  signal: AbortSignal | undefined,
+  event?: Promise<unknown>,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", end);
+    void event?.then(end);
+  });
+}

@@ -1,0 +1,27 @@
+import { Decimal } from "../values/number.js";
+import { isObject } from "../values/read.js";
+
+/** A deep copy, so that the tool gets the very values that were checked. Getters are read once. */
+export function copy<T>(value: T): T {
+  if (typeof value !== "object" || value === null || value instanceof Decimal) return value;
+  if (Array.isArray(value)) return Array.from(value, copy) as T;
+  if (!isObject(value)) return structuredClone(value);
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copy(part)])) as T;
+}
+
+/** One text for equal values, whatever the order of their keys, and for no others. */
+export function spell(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value !== "object" || value === null || value instanceof Decimal)
+    return typeof value + String(value);
+  if (isObject(value)) {
+    const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+    return `{${keys
+      .sort()
+      .map((key) => spell(key) + spell(value[key]))
+      .join()}}`;
+  }
+  // Anything else, such as a Blob, would spell the same whatever it holds. It is not iterable, so it throws.
+  const parts = value instanceof Date ? [+value] : [...(value as Iterable<unknown>)];
+  return `${value.constructor.name}[${parts.map(spell).join()}]`;
+}

@@ -1,0 +1,69 @@
+import type { Agent, Attempt, Judge, Ruling } from "../execute/ledger.js";
+import { openApproval, storable } from "./approvals.js";
+import { reserve, weigh } from "./charges.js";
+import type { Db } from "./schema.js";
+
+/**
+ * Spends or files the approval, reserves the limits and records the call, all in the caller's
+ * transaction. The attempt's binding and counters are hashed by now.
+ */
+export async function admit<R extends Ruling>(
+  db: Db,
+  agent: Agent,
+  processId: string,
+  attempt: Attempt,
+  judge: Judge<R>,
+): Promise<R> {
+  const { id, mode, version, binding } = attempt;
+  const at = agent.now();
+  const open = await openApproval(db, binding, at);
+  const charges = [];
+  for (const charge of attempt.charges) charges.push(await weigh(db, charge, at));
+  const ruling = judge(
+    open,
+    charges.map(({ overLimit }) => overLimit),
+  );
+  const { runs, closeAs, request, approvalId } = ruling;
+  const tool = storable(ruling.report.tool, 200);
+  const common = { agent: agent.name, version, report: JSON.stringify(ruling.report) };
+
+  if (open && closeAs)
+    await db
+      .updateTable("actionrail_approvals")
+      .set({ status: closeAs })
+      .where("id", "=", open.id)
+      .execute();
+  if (request) {
+    const ttl_ms = Math.ceil(agent.approvalTtlMs);
+    const times = { created_at: at, ttl_ms, expires_at: at + ttl_ms };
+    await db
+      .insertInto("actionrail_approvals")
+      .values({
+        ...common,
+        ...times,
+        id: request.id,
+        binding,
+        status: "pending",
+        holds: JSON.stringify(request.holds),
+      })
+      .execute();
+  }
+  if (runs) await reserve(db, charges);
+  const progress = runs
+    ? ({ result: "running", process_id: processId } as const)
+    : ({ result: "not_run" } as const);
+  await db
+    .insertInto("actionrail_activity")
+    .values({
+      ...common,
+      ...progress,
+      id,
+      at,
+      tool,
+      mode,
+      outcome: ruling.report.outcome,
+      approval_id: approvalId ?? null,
+    })
+    .execute();
+  return ruling;
+}

@@ -1,0 +1,25 @@
+import type { ColumnDefinitionBuilder, ColumnDataType, RawBuilder } from "kysely";
+import type { Deadline } from "../deadline.js";
+import type { Db } from "./schema.js";
+
+/** All that differs between SQLite and PostgreSQL. */
+export interface Engine {
+  /** The database's clock, which all machines agree on. */
+  readonly now: RawBuilder<number>;
+  readonly serialKey: [
+    ColumnDataType,
+    (column: ColumnDefinitionBuilder) => ColumnDefinitionBuilder,
+  ];
+  /** Runs `work` atomically, while no other transaction that names one of `turns` runs. */
+  transact<T>(
+    deadline: Deadline,
+    turns: readonly string[],
+    work: (db: Db) => Promise<T>,
+  ): Promise<T>;
+  read<T>(deadline: Deadline, work: (db: Db) => Promise<T>): Promise<T>;
+  /** Shows others that this process lives, in a way that needs no running event loop. */
+  announce(processId: string, deadline: Deadline): Promise<void>;
+  /** Those of the processes that have certainly ended. */
+  deadAmong(db: Db, processIds: readonly string[]): Promise<string[]>;
+  close(): void;
+}

@@ -1,0 +1,100 @@
+// Locks, and the processes that hold them.
+import type { Engine } from "./engine.js";
+import type { Db } from "./schema.js";
+
+/** SQLite takes 32,766 parameters in a statement. */
+export function inChunks<T>(items: readonly T[], size = 1_000): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
+    items.slice(i * size, (i + 1) * size),
+  );
+}
+
+export async function markSeen(db: Db, { now }: Engine, id: string): Promise<void> {
+  await db
+    .insertInto("actionrail_processes")
+    .values({ id, seen_at: now })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ seen_at: now }))
+    .execute();
+}
+
+/** Frees the locks of processes that have ended, and marks their running calls as unknown. */
+export async function bury(db: Db, processIds: readonly string[]): Promise<void> {
+  for (const ids of inChunks(processIds)) {
+    await db
+      .updateTable("actionrail_activity")
+      .set({ result: "unknown", process_id: null })
+      .where("process_id", "in", ids)
+      .execute();
+    await db.deleteFrom("actionrail_locks").where("process_id", "in", ids).execute();
+    await db.deleteFrom("actionrail_processes").where("id", "in", ids).execute();
+  }
+}
+
+export async function buryTheDead(db: Db, engine: Engine, ownId: string): Promise<void> {
+  const others = await db
+    .selectFrom("actionrail_processes")
+    .select("id")
+    // A process that was taken for dead may have written since.
+    .union(
+      db
+        .selectFrom("actionrail_activity")
+        .select("process_id as id")
+        .where("process_id", "is not", null)
+        .$castTo<{ id: string }>(),
+    )
+    .execute();
+  await bury(
+    db,
+    await engine.deadAmong(
+      db,
+      others.map(({ id }) => id).filter((id) => id !== ownId),
+    ),
+  );
+}
+
+/** Takes all the locks or none. `hashes` are sorted, so that two transactions never wait on each other. */
+export async function takeLocks(
+  db: Db,
+  engine: Engine,
+  hashes: readonly string[],
+  call_id: string,
+  process_id: string,
+): Promise<boolean> {
+  const rivals = new Set<string>();
+  for (const chunk of inChunks(hashes)) {
+    const { numInsertedOrUpdatedRows: taken } = await db
+      .insertInto("actionrail_locks")
+      .values(chunk.map((hash) => ({ hash, call_id, process_id })))
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirst();
+    if (Number(taken) === chunk.length) continue;
+    const holders = await db
+      .selectFrom("actionrail_locks")
+      .select("process_id")
+      .where("hash", "in", chunk)
+      .execute();
+    for (const holder of holders)
+      if (holder.process_id !== process_id) rivals.add(holder.process_id);
+    await releaseLocks(db, call_id);
+    await bury(db, await engine.deadAmong(db, [...rivals]));
+    return false;
+  }
+  return true;
+}
+
+export async function releaseLocks(db: Db, callId: string): Promise<void> {
+  await db.deleteFrom("actionrail_locks").where("call_id", "=", callId).execute();
+}
+
+export async function holdsLocks(db: Db, callId: string): Promise<boolean> {
+  return (
+    (
+      await db
+        .selectFrom("actionrail_locks")
+        .select("hash")
+        .where("call_id", "=", callId)
+        .limit(1)
+        .execute()
+    ).length > 0
+  );
+}

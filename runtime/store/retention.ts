@@ -1,0 +1,35 @@
+import type { Db } from "./schema.js";
+
+/** Short transactions, so that pruning holds up no call. */
+const BATCH = 2_000;
+
+/** Deletes one batch of what is no longer needed. True if there may be more. */
+export async function prune(db: Db, now: number, retentionMs: number): Promise<boolean> {
+  const oldest = now - retentionMs;
+  const activity = db
+    .selectFrom("actionrail_activity")
+    .select("seq")
+    .where("at", "<", oldest)
+    .where("result", "!=", "running");
+  const approvals = db
+    .selectFrom("actionrail_approvals")
+    .select("id")
+    .where("expires_at", "<", oldest);
+  const charges = db.selectFrom("actionrail_charges").select("seq").where("expires_at", "<", now);
+  const deleted = [
+    await db
+      .deleteFrom("actionrail_activity")
+      .where("seq", "in", activity.limit(BATCH))
+      .executeTakeFirst(),
+    await db
+      .deleteFrom("actionrail_approvals")
+      .where("id", "in", approvals.limit(BATCH))
+      .executeTakeFirst(),
+    await db
+      .deleteFrom("actionrail_charges")
+      .where("seq", "in", charges.limit(BATCH))
+      .executeTakeFirst(),
+  ];
+  await db.deleteFrom("actionrail_agents").where("seen_at", "<", oldest).execute();
+  return deleted.some(({ numDeletedRows }) => numDeletedRows >= BATCH);
+}

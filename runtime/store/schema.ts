@@ -1,0 +1,75 @@
+// The store's tables, as of the latest migration. Times are milliseconds since 1970. Every `hash`,
+// `binding` and `counter` is a keyed hash, and every `report` a Report as JSON.
+import type { Generated, Kysely } from "kysely";
+import type { ApprovalStatus, Mode, ToolResult } from "../execute/ledger.js";
+import type { Outcome } from "../reason.js";
+
+/** `unknown` is a call whose process died while its tool was running. */
+export type ActivityResult = ToolResult | "running" | "unknown";
+
+export interface Tables {
+  actionrail_meta: { name: string; value: string };
+  /** A row for each process that may hold locks. `seen_at` is on the database's clock. */
+  actionrail_processes: { id: string; seen_at: number };
+  actionrail_locks: { hash: string; call_id: string; process_id: string };
+  actionrail_activity: {
+    seq: Generated<number>;
+    id: string;
+    at: number;
+    agent: string;
+    tool: string;
+    mode: Mode;
+    version: string;
+    outcome: Outcome;
+    report: string;
+    approval_id: string | null;
+    result: ActivityResult;
+    finished_at: number | null;
+    /** Set only while the tool runs. */
+    process_id: string | null;
+  };
+  actionrail_approvals: {
+    id: string;
+    binding: string;
+    agent: string;
+    version: string;
+    holds: string;
+    report: string;
+    status: ApprovalStatus;
+    created_at: number;
+    ttl_ms: number;
+    expires_at: number;
+    settled_at: number | null;
+    reviewer: string | null;
+    note: string | null;
+  };
+  /** With running totals, a window's sum takes two index lookups however many charges it holds. */
+  actionrail_charges: {
+    seq: Generated<number>;
+    counter: string;
+    at: number;
+    total_before: string;
+    total_after: string;
+    expires_at: number;
+  };
+  actionrail_agents: {
+    process_id: string;
+    agent: string;
+    version: string;
+    mode: Mode | "mixed";
+    started_at: number;
+    seen_at: number;
+  };
+  actionrail_tools: {
+    agent: string;
+    name: string;
+    kind: string;
+    covered: number;
+    mode: Mode;
+    version: string;
+    arguments: string;
+    seen_at: number;
+  };
+}
+
+export type Db = Kysely<Tables>;

@@ -1,0 +1,27 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+export function givenSecret(secret: string | undefined): string | undefined {
+  const given = secret ?? process.env["ACTIONRAIL_SECRET"];
+  if (given === "") throw new TypeError("The store's secret is empty.");
+  return given;
+}
+
+/** The secret in a private file, which the first process to come makes. */
+export function secretInFile(path: string): string {
+  if (!existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true });
+    // By a link, which fails if the file is there, so that nobody reads half a secret or replaces one.
+    const draft = `${path}.${randomUUID()}`;
+    writeFileSync(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+    try {
+      linkSync(draft, path);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    } finally {
+      rmSync(draft);
+    }
+  }
+  return readFileSync(path, "utf8").trim();
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import { timeoutOf } from "../deadline.js";
+import type { Agent, Ledger, Store } from "../execute/ledger.js";
+import type { Engine } from "./engine.js";
+import { Member } from "./member.js";
+import { buryTheDead } from "./processes.js";
+import {
+  listActivity,
+  listAgents,
+  listApprovals,
+  type ActivityRecord,
+  type AgentRecord,
+  type ApprovalRecord,
+} from "./records.js";
+import { Session } from "./session.js";
+
+export const DEFAULT_LEASE_MS = 10_000;
+const DAY_MS = 86_400_000;
+
+export interface StoreOptions {
+  /** The key for hashing values. The default is `ACTIONRAIL_SECRET`. It is never written to the store. */
+  readonly secret?: string | undefined;
+  /** How long Activity and closed approvals are kept. The default is 90. */
+  readonly retentionDays?: number | undefined;
+  /** How long one step in the store may take. The default is 10,000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+/** The store, on either database. It opens and migrates when it is first used. */
+export class SqlStore implements Store {
+  readonly #processId = randomUUID();
+  readonly #session: Session;
+  readonly #members: Member[] = [];
+  readonly #retentionMs: number;
+
+  constructor(
+    load: () => Promise<Engine>,
+    private readonly secretOf: () => string,
+    { timeoutMs = 10_000, retentionDays = 90 }: StoreOptions,
+    private readonly leaseMs = DEFAULT_LEASE_MS,
+  ) {
+    if (!(retentionDays > 0)) throw new TypeError("The store's `retentionDays` must be above 0.");
+    this.#retentionMs = Math.min(Math.ceil(retentionDays * DAY_MS), Number.MAX_SAFE_INTEGER);
+    this.#session = new Session(load, timeoutOf({ timeoutMs }));
+  }
+
+  /** For ActionRuntime. */
+  attach(agent: Agent): Ledger {
+    const member = new Member(this.#processId, this.#session, agent, {
+      secret: this.secretOf(),
+      leaseMs: this.leaseMs,
+      retentionMs: this.#retentionMs,
+    });
+    this.#members.push(member);
+    return member;
+  }
+
+  /** Rejects if the store cannot be used, as with another secret. Await it at start to learn that early. */
+  async ready(): Promise<void> {
+    await this.#session.use(() => Promise.all(this.#members.map((member) => member.join())));
+  }
+
+  /** The newest calls first. */
+  async activity({ limit = 100 } = {}): Promise<ActivityRecord[]> {
+    await this.#session.transact([], (db, engine) => buryTheDead(db, engine, this.#processId));
+    return this.#session.read((db) => listActivity(db, limit));
+  }
+
+  /** The newest requests for review first. */
+  approvals({ limit = 100, pending = false } = {}): Promise<ApprovalRecord[]> {
+    const now = this.#members[0]?.now() ?? Date.now();
+    return this.#session.read((db) => listApprovals(db, limit, pending, now));
+  }
+
+  agents(): Promise<AgentRecord[]> {
+    return this.#session.read(listAgents);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#members.splice(0).map((member) => member.leave()));
+    await this.#session.close();
+  }
+}

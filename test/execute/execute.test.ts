@@ -1,0 +1,248 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ActionRuntime, trustedContext } from "actionrail";
+import { describe, expect, test, vi } from "vitest";
+import { closingRail, gate, summary } from "../support/executing.js";
+import { ruleSetOf } from "../support/rules.js";
+import { onEachStore } from "../support/stores.js";
+
+const pay = {
+  args: { amount: { policy: ["amount <= 200", { expr: "amount > 0", on_fail: "block" }] } },
+  policy: 'ctx.user != ""',
+};
+const rules = { tools: { pay } };
+const ana = { user: "ana" };
+const by = { by: "rita" };
+const ok = () => "done";
+
+describe("the tool", () => {
+  test("runs only for an allowed call, and what it throws is thrown on", async () => {
+    const [rail, tool] = [await closingRail(rules), vi.fn(async ({ amount }) => amount * 2)];
+    expect(await rail.execute("pay", { amount: 5 }, ana, tool)).toMatchObject({
+      status: "ran",
+      value: 10,
+      decision: { outcome: "allow" },
+    });
+    expect(await rail.execute("pay", { amount: 500 }, ana, tool)).toMatchObject({
+      status: "held",
+      approvalId: expect.any(String),
+    });
+    expect(summary(await rail.execute("pay", { amount: -5 }, ana, tool))).toBe(
+      "blocked: policy_failed",
+    );
+    expect(tool).toHaveBeenCalledOnce();
+    await expect(
+      rail.execute("pay", { amount: 5 }, ana, () => Promise.reject(new RangeError())),
+    ).rejects.toThrow(RangeError);
+  });
+
+  test("gets the values that were checked, whatever happens to the originals", async () => {
+    const rail = await closingRail(rules);
+    const amounts = [5, 9999];
+    const args = {
+      get amount() {
+        return amounts.shift();
+      },
+      deep: [{ at: new Date(0) }],
+      ["__proto__"]: { admin: true },
+    };
+    const executing = rail.execute("pay", args, ana, (given) => given);
+    args.deep[0].at.setTime(1);
+    const { value } = await executing;
+    expect([value.amount, value.deep, value.admin]).toEqual([5, [{ at: new Date(0) }], undefined]);
+  });
+
+  test("does not run on arguments that cannot be copied, or are over 10 MB", async () => {
+    const [rail, cyclic] = [await closingRail(rules), { amount: 5 }];
+    cyclic.self = cyclic;
+    for (const args of [
+      cyclic,
+      { amount: 5, blob: new Blob(["x"]) },
+      { amount: 5, note: "x".repeat(10_000_001) },
+    ]) {
+      expect(summary(await rail.execute("pay", args, ana, ok))).toBe("blocked: invalid_argument");
+    }
+  });
+});
+
+describe("trusted context", () => {
+  test("is each request's own, across awaits, unless one is passed", async () => {
+    const rail = await closingRail({
+      tools: { t: { policy: { expr: "ctx.user == who", on_fail: "block" }, args: { who: {} } } },
+    });
+    const guarded = rail.wrap("t", ok);
+    const request = (user, delay) =>
+      trustedContext({ user }, async () => {
+        await sleep(delay);
+        return [
+          summary(await guarded({ who: "ana" })),
+          rail.decide("t", { who: "ana" }).outcome,
+          summary(await guarded({ who: "x" }, { user: "x" })),
+        ];
+      });
+    expect(await Promise.all([request("ana", 10), request("bo", 0)])).toEqual([
+      ["ran", "allow", "ran"],
+      ["blocked: policy_failed", "block", "ran"],
+    ]);
+    expect(summary(await guarded({ who: "ana" }))).toBe("blocked: missing_context");
+    expect(() => rail.wrap("other", ok)).toThrow("no tool `other`");
+  });
+
+  test("binds an approval by its declared keys, or else by all", async () => {
+    class Session {
+      requestId = crypto.randomUUID();
+      get user() {
+        return "ana";
+      }
+    }
+    for (const [file, second] of [
+      [{ context: { user: "string" }, ...rules }, "ran"],
+      [rules, "held"],
+    ]) {
+      const rail = await closingRail(file);
+      await rail.approve(
+        (await rail.execute("pay", { amount: 500 }, new Session(), ok)).approvalId,
+        by,
+      );
+      expect(summary(await rail.execute("pay", { amount: 500 }, new Session(), ok))).toBe(second);
+    }
+  });
+});
+
+test("settings that would mislead are refused at the start", async () => {
+  const limited = await ruleSetOf({
+    tools: { t: { limits: [{ count: true, window: "1h", max: 1 }] } },
+  });
+  expect(() => new ActionRuntime(limited)).toThrow("need a `store`");
+  await expect(closingRail(rules, { mode: { pay: "watch" } })).rejects.toThrow("`mode`");
+});
+
+onEachStore(
+  (fresh) => {
+    const start = async (file = rules, options = {}) =>
+      closingRail(file, { store: (await fresh()).open(), ...options });
+
+    test("an approval runs the identical call once, and no other", async () => {
+      const [rail, tool] = [await start({ tools: { pay, other: pay } }), vi.fn(ok)];
+      const args = { amount: 500, to: { name: "bo", ids: [1] } };
+      const { approvalId } = await rail.execute("pay", args, ana, tool);
+      expect((await rail.execute("pay", args, ana, tool)).approvalId).toBe(approvalId);
+      await rail.approve(approvalId, by);
+      for (const other of [
+        ["pay", { ...args, amount: 501 }, ana],
+        ["pay", { ...args, to: { name: "bo", ids: ["1"] } }, ana],
+        ["pay", { ...args, more: null }, ana],
+        ["pay", args, { user: "eve" }],
+        ["other", args, ana],
+      ]) {
+        expect(summary(await rail.execute(...other, tool))).toBe("held");
+      }
+      const reordered = { to: { ids: [1], name: "bo" }, amount: 500 };
+      const results = await Promise.all(
+        Array.from({ length: 20 }, () => rail.execute("pay", reordered, ana, tool)),
+      );
+      expect(results.filter(({ status }) => status === "ran")).toMatchObject([
+        { decision: { outcome: "allow" } },
+      ]);
+      expect(tool).toHaveBeenCalledOnce();
+      await expect(rail.approve(approvalId, by)).rejects.toThrow("is spent");
+    });
+
+    test("a request is settled once, by someone with a name", async () => {
+      const rail = await start();
+      const { approvalId } = await rail.execute("pay", { amount: 500 }, ana, ok);
+      await expect(rail.approve(approvalId, {})).rejects.toThrow("`by`");
+      await expect(rail.approve("no\0such", by)).rejects.toThrow("is unknown");
+      const settled = await Promise.allSettled([
+        rail.approve(approvalId, by),
+        rail.reject(approvalId, by),
+      ]);
+      expect(settled.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+    });
+
+    test("the model can tell pending, rejected, blocked and unavailable apart", async () => {
+      const ground = { checks: [{ source: "db", when: "id == 1" }] };
+      const rail = await start(
+        { tools: { pay: { args: { ...pay.args, id: { ground } } } } },
+        { sources: { db: () => Promise.reject(new Error()) } },
+      );
+      const told = async (amount, id = 0) =>
+        (await rail.execute("pay", { amount, id }, ana, ok)).decision.modelMessage;
+      expect(await told(500)).toMatch(/^Held for human review[^]*until a reviewer has decided/);
+      await rail.reject((await rail.execute("pay", { amount: 500, id: 0 }, ana, ok)).approvalId, {
+        by: "MARKER",
+        note: "MARKER",
+      });
+      expect(await told(500)).toBe(
+        "Blocked, and not carried out: pay\nA reviewer has rejected this call. Trying the same call again will not help.",
+      );
+      expect(await told(-1)).toMatch(/^Blocked[^]*was not accepted/);
+      expect(await told(5, 1)).toMatch(/^Blocked[^]*Trying again later may help/);
+    });
+
+    test.each([
+      ["approve", "ran"],
+      ["reject", "blocked: rejected"],
+    ])("a caller can wait for someone to %s", async (verb, expected) => {
+      const rail = await start();
+      const onHold = (id) => setTimeout(() => rail[verb](id, by), 20);
+      const result = await rail.execute("pay", { amount: 500 }, ana, ok, {
+        waitMs: 20_000,
+        onHold,
+      });
+      expect(summary(result).replace("policy_failed, ", "")).toBe(expected);
+    });
+
+    test("a call that was given up never runs later", async () => {
+      const [rail, tool, stop, held] = [await start(), vi.fn(), new AbortController(), gate()];
+      const timedOut = await rail.execute("pay", { amount: 500 }, ana, tool, { waitMs: 50 });
+      const aborted = rail.execute("pay", { amount: 600 }, ana, tool, {
+        waitMs: 20_000,
+        signal: stop.signal,
+        onHold: held.open,
+      });
+      const approvalId = await held;
+      stop.abort(new RangeError());
+      await expect(aborted).rejects.toThrow(RangeError);
+      await Promise.all([timedOut.approvalId, approvalId].map((id) => rail.approve(id, by)));
+      await expect(
+        rail.execute("pay", { amount: 5 }, ana, tool, { signal: stop.signal }),
+      ).rejects.toThrow(RangeError);
+      await sleep(500);
+      expect(tool).not.toHaveBeenCalled();
+    });
+
+    test("monitor mode runs the tool, tells what would have happened, and asks nobody", async () => {
+      const onDecision = vi.fn(() => Promise.reject(new Error("the listener is broken")));
+      const rail = await start(
+        { tools: { pay, other: pay } },
+        { mode: { pay: "monitor" }, onDecision },
+      );
+      const results = [
+        await rail.execute("pay", { amount: 500 }, ana, ok),
+        await rail.execute("pay", {}, ana, ok),
+        await rail.execute("other", {}, ana, ok),
+      ];
+      expect(
+        results.map(({ status, decision, approvalId }) => [status, decision.outcome, approvalId]),
+      ).toEqual([
+        ["ran", "hold", undefined],
+        ["ran", "block", undefined],
+        ["blocked", "block", undefined],
+      ]);
+      const how = ["monitor", "monitor", "enforce"].map((mode) => ({
+        mode,
+        runs: mode === "monitor",
+      }));
+      expect(onDecision.mock.calls).toEqual(
+        results.map(({ decision }, i) => [decision.report, how[i]]),
+      );
+    });
+
+    test("a tool without a rule can be held, and approved", async () => {
+      const rail = await start({ unruled: "hold", tools: {} });
+      await rail.approve((await rail.execute("new\0tool", {}, ana, ok)).approvalId, by);
+      expect(summary(await rail.execute("new\0tool", {}, ana, ok))).toBe("ran");
+    });
+  },
+  ["in the process", "SQLite", "PostgreSQL"],
+);

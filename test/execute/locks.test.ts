@@ -1,0 +1,216 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test, vi } from "vitest";
+import { closingRail, gate, summary, tally } from "../support/executing.js";
+import { onEachStore } from "../support/stores.js";
+
+const asking = (query) => ({ ground: { checks: [{ source: "db", query }] } });
+const byId = { args: { id: asking("SELECT 1 WHERE k = :value") } };
+const sources = { db: () => [{}] };
+const ok = () => {};
+
+describe("a call waits for another", () => {
+  /** Whether the second call has to wait while the first one's tool runs. */
+  async function waits(tool, first, second, files) {
+    const file = { tools: { t: tool }, ...(files && { definitions: "tools.json" }) };
+    const rail = await closingRail(file, { sources, files, lockTimeoutMs: 30 });
+    const [started, finish] = [gate(), gate()];
+    const running = rail.execute(
+      "t",
+      first.args ?? first,
+      first.ctx,
+      () => (started.open(), finish),
+    );
+    expect(await Promise.race([started, running])).toBeUndefined();
+    const result = summary(await rail.execute("t", second.args ?? second, second.ctx, ok));
+    finish.open();
+    await running;
+    return { ran: false, "blocked: lock_timeout": true }[result] ?? result;
+  }
+
+  test.each([
+    ["ORD-a", "ord-A", true],
+    ["ORD-a", " ÖRD-á  ", true],
+    [12, "+012.0", true],
+    [12n, "1.2e1", true],
+    ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", true],
+    ["ORD-1", "ORD-2", false],
+    ["9007199254740993", "9007199254740992", false],
+  ])("on the ids %o and %o: %s", async (first, second, expected) => {
+    expect(await waits(byId, { id: first }, { id: second })).toBe(expected);
+  });
+
+  test("that shares one element of a list, or the value of a `let` lookup", async () => {
+    const tool = {
+      let: { found: { source: "db", query: "SELECT 1 WHERE k IN %(legs[].to)s" } },
+      policy: "size(found) > 0",
+      args: { "items[].sku": asking("SELECT 1 WHERE k = :value"), legs: {} },
+    };
+    const call = (skus, to) => ({ items: skus.map((sku) => ({ sku })), legs: [{ to }] });
+    expect(await waits(tool, call(["a", "b"], "x"), call(["c", "b"], "y"))).toBe(true);
+    expect(await waits(tool, call(["a"], "x"), call(["c"], "x"))).toBe(true);
+    expect(await waits(tool, call(["a"], "x"), call(["c"], "y"))).toBe(false);
+  });
+
+  test("but not for a shared enum, boolean, range bound or context value beside a key", async () => {
+    const properties = {
+      id: { type: "string" },
+      kind: { enum: ["a"] },
+      flag: {},
+      amount: { type: "number" },
+    };
+    const files = { "tools.json": [{ name: "t", inputSchema: { properties } }] };
+    const tool = {
+      args: {
+        id: asking(
+          "SELECT 1 WHERE k = :id AND kind = :kind AND f = :flag AND n >= :amount AND u = :ctx.user",
+        ),
+      },
+    };
+    const call = (id) => ({ args: { id, kind: "a", flag: true, amount: 5 }, ctx: { user: "u" } });
+    expect(await waits(tool, call("1"), call("2"), files)).toBe(false);
+  });
+
+  test("on the context where a lookup binds no other key, and always where it binds none", async () => {
+    const call = (user, amount) => ({ args: { amount }, ctx: { user } });
+    const balance = {
+      args: { amount: asking("SELECT 1 WHERE u = :ctx.user AND balance >= :value") },
+    };
+    expect([
+      await waits(balance, call("u", 1), call("u", 2)),
+      await waits(balance, call("u", 1), call("v", 1)),
+    ]).toEqual([true, false]);
+    expect(
+      await waits(
+        { args: { amount: asking("SELECT 1 WHERE reserves >= :value") } },
+        call("u", 1),
+        call("v", 2),
+      ),
+    ).toBe(true);
+  });
+
+  test("on what `lock` names, and on nothing else", async () => {
+    const tool = { ...byId, lock: ["ctx.user"] };
+    const call = (id, user) => ({ args: { id }, ctx: { user } });
+    expect([
+      await waits(tool, call("a", "u"), call("b", "u")),
+      await waits(tool, call("a", "u"), call("a", "v")),
+    ]).toEqual([true, false]);
+    expect(await waits(tool, call("a", "u"), call("b"))).toBe("blocked: missing_context");
+    expect(await waits({ ...byId, lock: [] }, { id: "a" }, { id: "a" })).toBe(false);
+  });
+});
+
+onEachStore(
+  (fresh) => {
+    const pair = { args: { from: byId.args.id, to: byId.args.id } };
+    const start = async (options) =>
+      closingRail(
+        { tools: { t: byId, pair } },
+        { sources, store: (await fresh()).open(), ...options },
+      );
+
+    /** A tool that notes how many of its kind run at one time. */
+    function overlapping() {
+      const tool = async () => {
+        tool.most = Math.max(tool.most, ++tool.running);
+        await sleep(2);
+        tool.running--;
+      };
+      return Object.assign(tool, { running: 0, most: 0 });
+    }
+
+    test("calls that want the same locks in opposite orders all run, one by one", async () => {
+      const [rail, tool] = [await start(), overlapping()];
+      const calls = Array.from({ length: 30 }, (_, i) =>
+        rail.execute("pair", i % 2 ? { from: "a", to: "b" } : { from: "b", to: "a" }, {}, tool),
+      );
+      expect([tally((await Promise.all(calls)).map(summary)), tool.most]).toEqual([{ ran: 30 }, 1]);
+    });
+
+    test("a tool can make guarded calls on its own record, which take turns among themselves", async () => {
+      const [rail, inner] = [await start(), overlapping()];
+      let waiting;
+      const outer = async () => {
+        await sleep(10);
+        return Promise.all(
+          [
+            ["t", { id: "a" }],
+            ["t", { id: "A" }],
+            ["pair", { from: "a", to: "b" }],
+          ].map((call) => rail.execute(...call, {}, inner)),
+        );
+      };
+      const [{ value }] = await Promise.all([
+        rail.execute("t", { id: "a" }, {}, outer),
+        (waiting = rail.execute("pair", { from: "b", to: "a" }, {}, inner)),
+      ]);
+      expect([[...value, await waiting].map(summary), inner.most]).toEqual([
+        Array(4).fill("ran"),
+        1,
+      ]);
+    });
+
+    test("a lock lasts until a call that the tool left running has finished", async () => {
+      const [rail, started, finish] = [await start({ lockTimeoutMs: 200 }), gate(), gate()];
+      let left;
+      await rail.execute(
+        "t",
+        { id: "a" },
+        {},
+        () => (
+          (left = rail.execute("t", { id: "a" }, {}, () => (started.open(), finish))),
+          started
+        ),
+      );
+      expect(summary(await rail.execute("t", { id: "a" }, {}, ok))).toBe("blocked: lock_timeout");
+      finish.open();
+      await left;
+      expect(summary(await rail.execute("t", { id: "a" }, {}, ok))).toBe("ran");
+    });
+
+    test("two tools that each want the other's record are parted by the deadline", async () => {
+      const [rail, both] = [await start({ lockTimeoutMs: 400 }), [gate(), gate()]];
+      const cross = (i, id, other) =>
+        rail.execute(
+          "t",
+          { id },
+          {},
+          async () => (
+            both[i].open(),
+            await both[1 - i],
+            summary(await rail.execute("t", { id: other }, {}, ok))
+          ),
+        );
+      const results = await Promise.all([cross(0, "a", "b"), cross(1, "b", "a")]);
+      expect(results.map(({ value }) => value)).toContain("blocked: lock_timeout");
+      expect(summary(await rail.execute("pair", { from: "a", to: "b" }, {}, ok))).toBe("ran");
+    });
+
+    test("a tool that throws, and a waiter that is aborted, leave no lock behind", async () => {
+      const [rail, started, finish, stop, late] = [
+        await start(),
+        gate(),
+        gate(),
+        new AbortController(),
+        vi.fn(),
+      ];
+      const throwing = rail.execute(
+        "t",
+        { id: "a" },
+        {},
+        () => (started.open(), finish.then(() => Promise.reject(new RangeError()))),
+      );
+      await started;
+      const aborted = rail.execute("t", { id: "a" }, {}, late, { signal: stop.signal });
+      stop.abort(new SyntaxError());
+      await expect(aborted).rejects.toThrow(SyntaxError);
+      finish.open();
+      await expect(throwing).rejects.toThrow(RangeError);
+      expect([summary(await rail.execute("t", { id: "a" }, {}, ok)), late.mock.calls]).toEqual([
+        "ran",
+        [],
+      ]);
+    });
+  },
+  ["in the process", "SQLite", "PostgreSQL"],
+);
