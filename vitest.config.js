@@ -14,5 +14,17 @@ const alias = Object.entries(exports).map(([subpath, target]) => ({
 
 export default defineConfig({
   resolve: { alias: [...alias, { find: "#async-context", replacement: "node:async_hooks" }] },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 120_000 },
+  test: {
+    // No framework may report home, or send a trace.
+    env: {
+      MASTRA_TELEMETRY_DISABLED: "1",
+      OPENAI_AGENTS_DISABLE_TRACING: "1",
+      LANGSMITH_TRACING: "false",
+      LANGCHAIN_TRACING_V2: "false",
+      DO_NOT_TRACK: "1",
+    },
+    include: ["test/**/*.test.ts"],
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+  },
 });

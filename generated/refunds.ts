@@ -90,6 +90,7 @@ const issueRefundTool = new rt.GroundedTool<"issue_refund", "billing-production"
   name: "issue_refund",
   kind: "consequential",
   version: "6ceb9085e6d00ecd",
+  arguments: ["amount", "order_id"],
   sources: ["billing-production"],
   rules: issueRefundRules,
   check: checkIssueRefund,
@@ -113,6 +114,7 @@ export function guardIssueRefund(
 
 export default rt.ruleSet({
   tools: [issueRefundTool, new rt.Tool({ name: "get_order", unruled: "allow" })],
-  otherTools: "unknown",
+  unruled: "allow",
+  definitions: true,
   context: { keys: ["customer_id"], declared: true },
 });

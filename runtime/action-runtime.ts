@@ -9,6 +9,14 @@ import { sourceNames, type AnyTool, type RuleSet } from "./rule-set.js";
 import type { ArgsOf, DecisionFor, OptionsFor, RuntimeOptions } from "./runtime-types.js";
 import type { Source, Sources } from "./source.js";
 
+/** What adapters need beyond the public methods. */
+export let internalsOf: (rail: object) => {
+  readonly rules: RuleSet;
+  readonly table: Record<string, AnyTool>;
+  readonly host: Host;
+  readonly modeOf: (tool: string) => Mode;
+};
+
 /**
  * Decides and runs calls as a model sends them: any name, any arguments.
  *
@@ -19,12 +27,24 @@ import type { Source, Sources } from "./source.js";
 export class ActionRuntime<Tools extends AnyTool = AnyTool> {
   /** V8 finds a name here faster than in a Map, or in what `Object.create(null)` makes. */
   readonly #tools = Object.setPrototypeOf({}, null) as Record<string, AnyTool>;
-  readonly #otherTools: RuleSet["otherTools"];
+  readonly #rules: RuleSet;
   readonly #sources: Sources;
   readonly #options: RuntimeOptions;
   readonly #store: Store;
   readonly #host: Host;
   readonly #observed: boolean;
+
+  static {
+    internalsOf = (given) => {
+      const rail = given as ActionRuntime;
+      return {
+        rules: rail.#rules,
+        table: rail.#tools,
+        host: rail.#host,
+        modeOf: (tool) => rail.#modeOf(tool),
+      };
+    };
+  }
 
   constructor(rules: RuleSet<Tools>, ...[options = {}]: OptionsFor<Tools>) {
     if (!Array.isArray((rules as Partial<RuleSet> | undefined)?.tools)) {
@@ -39,7 +59,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
       store,
     } = options;
     for (const tool of rules.tools) this.#tools[tool.settings.name] = tool;
-    this.#otherTools = rules.otherTools;
+    this.#rules = rules;
     this.#sources = { ...options.sources };
     this.#options = options;
     this.#observed = Boolean(options.onDecision ?? options.telemetry);
@@ -144,9 +164,9 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
   #decideOther(name: unknown): Decision {
     // `["issue_refund"]` finds no rule here, but would find its tool in a caller's object.
     if (typeof name !== "string") return refused("", "unknown_tool", "the name must be text");
-    return this.#otherTools === "unknown"
+    return this.#rules.definitions
       ? refused(name, "unknown_tool", "the definitions have no tool of this name")
-      : new Decision({ name }, this.#otherTools, false, noReasons, undefined);
+      : new Decision({ name }, this.#rules.unruled, false, noReasons, undefined);
   }
 
   #modeOf(tool: string): Mode {

@@ -1,4 +1,5 @@
 export { ActionRuntime } from "./action-runtime.js";
+export type { ActionDefinition } from "./definition.js";
 export type { ExecuteOptions, Execution } from "./execute/executor.js";
 export type { ApprovalStatus, Mode, Review, Store } from "./execute/ledger.js";
 export { trustedContext } from "./execute/trusted-context.js";

@@ -19,8 +19,10 @@ export type AnyTool = Tool | GroundedTool;
 /** The default export of a generated module. */
 export interface RuleSet<Tools extends AnyTool = AnyTool, Declared extends string = never> {
   readonly tools: readonly Tools[];
-  /** For a name that is not among `tools`. With definitions it is `"unknown"`, which blocks. */
-  readonly otherTools: Outcome | "unknown";
+  /** The outcome for tools without rules. */
+  readonly unruled: Outcome;
+  /** Set where `tools` are all that exist, so that any other name is blocked. */
+  readonly definitions?: boolean;
   /** The context keys that the file declares, or else those that its rules read. */
   readonly context?: { readonly keys: readonly string[]; readonly declared: boolean };
   /** The Sources that the rule file declares, for `connect`. */

@@ -21,6 +21,8 @@ export interface ToolSettings<Name extends string = string> {
   readonly kind?: "consequential" | "read";
   /** Changes with the tool's rules. An approval holds only for the version that it was given under. */
   readonly version?: string;
+  /** The arguments that the rule file names. */
+  readonly arguments?: readonly string[];
   readonly limited?: boolean;
   readonly rules?: Readonly<Record<string, Rule>>;
   /** The outcome of every call, for a tool without rules. */

@@ -29,6 +29,16 @@ const parts = {
     "better-sqlite3",
     "pg",
   ],
+  "runtime/adapters/": [
+    "runtime/",
+    "node:",
+    "ai",
+    "@openai/agents",
+    "langchain",
+    "@langchain/",
+    "@mastra/core",
+    "@modelcontextprotocol/",
+  ],
   "runtime/telemetry/": ["runtime/", "@opentelemetry/api"],
   "runtime/execute/async-context.node": ["node:async_hooks"],
   "runtime/": ["#async-context", "runtime/execute/async-context.node"],
@@ -43,6 +53,7 @@ const parts = {
     "prettier",
     "fastest-levenshtein",
     "libpg-query",
+    "tsx",
   ],
   "generated/": ["actionrail/runtime"],
 };
@@ -57,8 +68,8 @@ function importsOf(file) {
 }
 
 test.each(Object.entries(parts))("%s imports only %j", (part, allowed) => {
-  const files = readdirSync(join(root, part), { recursive: true })
-    .map((name) => part + name)
+  const files = readdirSync(join(root, part.split("/")[0]), { recursive: true })
+    .map((name) => `${part.split("/")[0]}/${name}`)
     .filter((file) => file.endsWith(".ts") && partOf(file) === part);
   const isAllowed = (path) =>
     partOf(path)

@@ -19,6 +19,7 @@ export function argument(scope: Scope, name: string, at: Range): Expr {
   const type = args.fields?.get(name);
   if (!type)
     return scope.fail("unknown_argument", at, name, spec.name.value, argumentNames(scope), defined);
+  scope.tool.named.add(name);
   return { op: "input", root: "args", name, type, raw: true, blame: `args.${name}` };
 }
 

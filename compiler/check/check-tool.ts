@@ -45,6 +45,7 @@ export function checkTool(
       },
       lets: new Lets(spec.lets),
       lookups: new Map(),
+      named: new Set(),
       bareArguments: [],
       depth: { current: 0, deepest: 0 },
     };
@@ -126,6 +127,7 @@ function checkOnce(tool: ToolScope): ToolIr {
     sources: [...new Set(rules.flatMap(sourcesOf))],
     preview: spec.preview && checkPreview(tool, spec.preview),
     reportArgs: checkReportArgs(tool),
+    named: [...tool.named].sort(),
   };
 }
 

@@ -34,6 +34,8 @@ export interface ToolIr {
   readonly args: Type;
   /** The context keys that this tool's rules read. */
   readonly context: ReadonlyMap<string, Type>;
+  /** The arguments that the rule file names. */
+  readonly named: readonly string[];
   readonly version: string;
   readonly rules: readonly RuleIr[];
   readonly limits: readonly LimitIr[];

@@ -30,6 +30,8 @@ export interface ToolScope extends Inputs {
   readonly lets: Lets;
   /** One Lookup for all that would send the same request, so that it is sent once. */
   readonly lookups: Map<string, Pick<Request, "lookup" | "owner">>;
+  /** The arguments that have been named. */
+  readonly named: Set<string>;
   /** Bare placeholders read as arguments. Only the whole file tells if they are ambiguous. */
   readonly bareArguments: { name: string; at: Range }[];
   /** The nesting of the expression being checked, with the `let` values that lead to it. */

@@ -34,7 +34,8 @@ export function emitModule(ir: RuleSetIr, fileName: string): string {
   const ruleSet = object(
     [
       ["tools", ts`[${[...tools.map(({ name }) => name), ...passing]}]`],
-      ["otherTools", literal(ir.hasDefinitions ? "unknown" : ir.unruled)],
+      ["unruled", literal(ir.unruled)],
+      ["definitions", ir.hasDefinitions ? ts`true` : undefined],
       [
         "context",
         ir.context.size > 0 || ir.declaresContext

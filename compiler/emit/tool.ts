@@ -70,6 +70,7 @@ export function emitTool(
       ["name", literal(ir.name)],
       ["kind", literal(ir.kind)],
       ["version", literal(ir.version)],
+      ["arguments", ir.named.length > 0 ? ts`[${ir.named.map(literal)}]` : undefined],
       ["sources", grounded ? ts`[${ir.sources.map(literal)}]` : undefined],
       ["limited", ir.limits.length > 0 ? ts`true` : undefined],
       ["rules", table],

@@ -80,7 +80,7 @@ export async function execute<Args, Value>(
 
 function snapshot<Args>(
   request: Request<Args>,
-  { keys = [], declared = false } = {} as NonNullable<RuleSet["context"]>,
+  { keys, declared }: RuleSet["context"] = { keys: [], declared: false },
 ): Snapshot<Args> {
   try {
     const given = isObject(request.ctx) ? request.ctx : {};
@@ -135,8 +135,7 @@ async function attempt<Args, Value>(
     result = "returned";
     return { status: "ran", value, decision };
   } finally {
-    if (result) await host.ledger.finish?.(id, result);
-    await locks.release();
+    await Promise.all([result && host.ledger.finish?.(id, result), locks.release()]);
   }
 }
 

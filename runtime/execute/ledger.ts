@@ -53,6 +53,8 @@ export interface Ruling {
   /** A new request for review. */
   readonly request?: Approval | undefined;
   readonly approvalId?: string | undefined;
+  /** Set for a rehearsal, which stays out of Activity. */
+  readonly unrecorded?: boolean;
 }
 
 /** `open` is the identical call's pending, approved or rejected request, if it has not expired. */
@@ -61,10 +63,17 @@ export type Judge<R extends Ruling> = (
   overLimit: readonly boolean[],
 ) => R;
 
+export interface InventoryEntry {
+  readonly settings: ToolSettings;
+  /** All of the tool's arguments, where an adapter has seen its schema. */
+  readonly arguments?: readonly string[] | undefined;
+  readonly interceptable?: boolean;
+}
+
 export interface Agent {
   readonly name: string;
   readonly approvalTtlMs: number;
-  readonly tools: readonly { readonly settings: ToolSettings }[];
+  readonly tools: readonly InventoryEntry[];
   readonly modeOf: (tool: string) => Mode;
   readonly now: () => number;
   readonly onError: ((error: Error) => unknown) | undefined;
@@ -72,6 +81,8 @@ export interface Agent {
 
 /** Its errors have messages that are safe to show. */
 export interface Ledger {
+  /** Adds tools that an adapter has found to the inventory. */
+  discover?(tools: readonly InventoryEntry[]): void;
   /** Takes all the locks or none. False means that another process holds one. */
   lock?(id: string, locks: readonly string[]): Promise<boolean>;
   /** Reads what the judge needs, and records its ruling, as one atomic step. */

@@ -23,6 +23,7 @@ export async function admit<R extends Ruling>(
     open,
     charges.map(({ overLimit }) => overLimit),
   );
+  if (ruling.unrecorded) return ruling;
   const { runs, closeAs, request, approvalId } = ruling;
   const tool = storable(ruling.report.tool, 200);
   const common = { agent: agent.name, version, report: JSON.stringify(ruling.report) };

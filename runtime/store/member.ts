@@ -1,6 +1,14 @@
 import { createHmac } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Agent, Attempt, Judge, Ledger, Ruling, ToolResult } from "../execute/ledger.js";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import type {
+  Agent,
+  Attempt,
+  InventoryEntry,
+  Judge,
+  Ledger,
+  Ruling,
+  ToolResult,
+} from "../execute/ledger.js";
 import { notify } from "../notify.js";
 import { permanent } from "../source.js";
 import { admit } from "./admit.js";
@@ -15,6 +23,8 @@ import { untilDone, type Session } from "./session.js";
 const BEATS_PER_LEASE = 5;
 const PRUNE_EVERY_MS = 600_000;
 
+type Write = (db: Db) => Promise<unknown>;
+
 export interface MemberSettings {
   readonly secret: string;
   readonly leaseMs: number;
@@ -24,13 +34,16 @@ export interface MemberSettings {
 /** One runtime's part in the store. It hashes the calls' values, and keeps up a heartbeat. */
 export class Member implements Ledger {
   /** Writes that failed after their call went on. The heartbeat repeats them. */
-  readonly #owed = new Set<(db: Db) => Promise<unknown>>();
+  readonly #owed = new Set<Write>();
+  readonly #discovered = new Map<string, InventoryEntry>();
+  #batch: { writes: Write[]; written: Promise<void> } | undefined;
   readonly #locking = new Set<string>();
   readonly #running = new Set<string>();
   readonly #heartbeat: NodeJS.Timeout;
   #beating: Promise<unknown> | undefined;
   #nextPruning = 0;
   #joined = false;
+  #unregistered = false;
   /** While it is set, no call waits for a write that the heartbeat can make later. */
   #failing = false;
 
@@ -42,7 +55,7 @@ export class Member implements Ledger {
         if ((await metaOrSet(db, "key_check", check)) !== check)
           throw permanent("the store was made with another secret");
         await markSeen(db, engine, this.id);
-        await register(db, this.agent, this.id);
+        await register(db, this.agent, this.#discovered.values(), this.id);
       });
       this.#joined = true;
     }),
@@ -64,6 +77,19 @@ export class Member implements Ledger {
 
   now(): number {
     return this.agent.now();
+  }
+
+  discover(tools: readonly InventoryEntry[]): void {
+    // An application may guard its tools anew for every request.
+    const spelled = (entry: InventoryEntry | undefined): string =>
+      JSON.stringify([entry?.arguments, entry?.interceptable]);
+    const changed = tools.filter(
+      (entry) => spelled(this.#discovered.get(entry.settings.name)) !== spelled(entry),
+    );
+    for (const entry of changed) this.#discovered.set(entry.settings.name, entry);
+    if (changed.length === 0) return;
+    this.#unregistered = true;
+    void this.#register().catch(() => {});
   }
 
   lock(id: string, locks: readonly string[]): Promise<boolean> {
@@ -157,14 +183,34 @@ export class Member implements Ledger {
     }
   }
 
-  async #owe(write: (db: Db) => Promise<unknown>): Promise<void> {
+  /** Writes that are owed in one turn of the event loop share a commit. */
+  async #owe(write: Write): Promise<void> {
     // A process that never joined has written nothing that needs an ending.
     if (!this.#joined) return;
-    if (this.#failing) this.#owed.add(write);
-    else
-      await this.#joinedDo(() => this.session.transact([], write)).catch(() =>
-        this.#owed.add(write),
+    if (this.#failing) return void this.#owed.add(write);
+    const writes = this.#batch?.writes ?? [];
+    writes.push(write);
+    await (this.#batch ??= { writes, written: this.#commit(writes) }).written;
+  }
+
+  async #commit(writes: readonly Write[]): Promise<void> {
+    await setImmediate();
+    this.#batch = undefined;
+    const writeAll = async (db: Db): Promise<void> => {
+      for (const write of writes) await write(db);
+    };
+    await this.#joinedDo(() => this.session.transact([], writeAll)).catch(() =>
+      this.#owed.add(writeAll),
+    );
+  }
+
+  #register(): Promise<void> {
+    return this.#joinedDo(async () => {
+      await this.session.transact([`agent ${this.agent.name}`], (db) =>
+        register(db, this.agent, this.#discovered.values(), this.id),
       );
+      this.#unregistered = false;
+    });
   }
 
   #beat(): Promise<void> {
@@ -174,6 +220,7 @@ export class Member implements Ledger {
         await markSeen(db, engine, this.id);
         await beat(db, this.agent, this.id);
       });
+      if (this.#unregistered) await this.#register();
       for (const write of this.#owed) {
         await this.session.transact([], write);
         this.#owed.delete(write);

@@ -24,7 +24,7 @@ function withColumns(
 
 /** The store's format version is how many of these it has had. Add to the list; never change an entry. */
 export const migrations: readonly Migration[] = [
-  async ({ schema }, { serialKey }) => {
+  async ({ schema }: Db, { serialKey }: Engine): Promise<void> => {
     const create = (
       name: string,
       key: string[],
@@ -62,7 +62,7 @@ export const migrations: readonly Migration[] = [
       bigint: "started_at seen_at",
     });
     await create("tools", ["agent", "name"], {
-      text: "agent name kind mode version arguments",
+      text: "agent name kind mode version arguments guarded",
       bigint: "covered seen_at",
     });
     await index("locks", "call_id").execute();

@@ -14,7 +14,7 @@ const INTEGER_OIDS = [20, 21, 23];
 const types = {
   getTypeParser: (oid: number) => (text: string) =>
     INTEGER_OIDS.includes(oid) ? Number(text) : oid === BOOLEAN_OID ? text === "t" : text,
-} as pg.CustomTypesConfig;
+};
 
 const now = sql<number>`(extract(epoch FROM clock_timestamp()) * 1000)::bigint`;
 

@@ -41,6 +41,8 @@ export interface AgentRecord {
     readonly covered: boolean;
     readonly mode: Mode;
     readonly arguments: readonly string[];
+    /** The keys under `args` that have a rule. */
+    readonly guarded: readonly string[];
   }[];
 }
 
@@ -110,6 +112,7 @@ export async function listAgents(db: Db): Promise<AgentRecord[]> {
         covered: tool.covered === 1,
         mode: tool.mode,
         arguments: JSON.parse(tool.arguments) as string[],
+        guarded: JSON.parse(tool.guarded) as string[],
       })),
   }));
 }

@@ -68,6 +68,7 @@ export interface Tables {
     mode: Mode;
     version: string;
     arguments: string;
+    guarded: string;
     seen_at: number;
   };
 }

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { Kysely, sql, SqliteDialect } from "kysely";
 import type { Deadline } from "../deadline.js";
@@ -96,6 +96,8 @@ export function sqliteEngine(path: string): Engine {
     // One writer at a time is all the turn-taking that SQLite needs.
     transact: (deadline, _, work) =>
       use(deadline, async ({ file, db }) => {
+        // In a turn of its own, no other code runs while we hold the write lock: not even a slow tool.
+        await setImmediate();
         file.exec("BEGIN IMMEDIATE");
         try {
           const result = await work(db);

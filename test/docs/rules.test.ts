@@ -69,13 +69,18 @@ tools:
   expect(listed).toEqual(ids.filter((id) => id !== "refund/amount/policy"));
 });
 
-test("this page or that on Sources names every key and operator", () => {
+test("the manual names every key and operator", () => {
   const keysOf = (schema) =>
     typeof schema === "object"
       ? [...Object.keys(schema.properties ?? {}), ...Object.values(schema).flatMap(keysOf)]
       : [];
   const named = new Set(
-    (page + readFileSync(join(root, "docs/sources.md"), "utf8"))
+    (
+      page +
+      ["sources", "execute"]
+        .map((name) => readFileSync(join(root, `docs/${name}.md`), "utf8"))
+        .join("")
+    )
       .replace(/^```[^]*?^```/gm, "")
       .match(/`.*?`/g)
       .join(" ")

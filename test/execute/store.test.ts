@@ -90,7 +90,13 @@ onEachStore((fresh, kind) => {
       instances: [{ mode: "mixed", version: a.instances[0].version }],
       tools: [
         { name: "look", kind: "read", covered: false, mode: "enforce" },
-        { name: "pay", covered: true, mode: "monitor", arguments: ["amount", "to"] },
+        {
+          name: "pay",
+          covered: true,
+          mode: "monitor",
+          arguments: ["amount", "currency", "to"],
+          guarded: ["amount", "to"],
+        },
       ],
     });
     await expect
@@ -164,7 +170,7 @@ onEachStore((fresh, kind) => {
 
   test("while it is down calls are blocked, a running one still gives its value, and all catches up", async () => {
     const place = await fresh();
-    let [down, up] = [];
+    let down, up;
     if (kind === "SQLite") {
       let writer;
       [down, up] = [

@@ -1,0 +1,70 @@
+import { jsonSchemaOf } from "../definition.js";
+import type { RuleSet } from "../rule-set.js";
+import { isObject } from "../values/read.js";
+
+export interface DiscoveredTool {
+  /** As the model sees it. */
+  readonly name: string;
+  /** JSON Schema, or a Standard Schema. Without one, its arguments cannot be held against the rules. */
+  readonly schema?: unknown;
+  /** False where the effect happens out of our reach, as with a tool that the provider runs. */
+  readonly interceptable?: boolean;
+}
+
+export interface AdapterOptions {
+  /** What stands before a rule's name in a tool's, such as `mcp__billing__`. */
+  readonly prefix?: string | readonly string[] | undefined;
+  /** Tools that the rules name and this agent is meant not to have, or not to have guarded. */
+  readonly without?: readonly string[] | undefined;
+}
+
+/** The name that the rules know a tool by. */
+export function ruleNameOf(name: string, rules: RuleSet, { prefix = [] }: AdapterOptions): string {
+  const isKnown = (one: string): boolean =>
+    rules.tools.some(({ settings }) => settings.name === one);
+  const found = isKnown(name) ? undefined : [prefix].flat().find((start) => name.startsWith(start));
+  return name.slice(found?.length ?? 0);
+}
+
+/** Undefined where the schema does not list them all. */
+export function argumentsOf({ schema }: DiscoveredTool): string[] | undefined {
+  const json = jsonSchemaOf(schema);
+  if (!isObject(json) || !isObject(json["properties"])) return undefined;
+  const composed = ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"].some(
+    (key) => key in json,
+  );
+  return composed ? undefined : Object.keys(json["properties"]);
+}
+
+/** Each way in which a rule would protect nothing, without a word. */
+export function findGaps(
+  tools: readonly DiscoveredTool[],
+  rules: RuleSet,
+  options: AdapterOptions,
+): string[] {
+  const named = tools.map((tool) => ({ tool, ruleName: ruleNameOf(tool.name, rules, options) }));
+  // A tool that only the definitions name has no `kind`, and no rule to lose.
+  const ruled = rules.tools.filter(
+    ({ settings }) => settings.kind && !options.without?.includes(settings.name),
+  );
+  return ruled.flatMap(({ settings: { name, unruled, arguments: needed = [] } }) => {
+    const matches = named.filter(({ ruleName }) => ruleName === name).map(({ tool }) => tool);
+    if (matches.length === 0) {
+      const longer = tools.find((tool) => tool.name.endsWith(name))?.name;
+      const fix = longer
+        ? `Is it \`${longer}\`? Then set prefix: "${longer.slice(0, -name.length)}".`
+        : "If that is meant, list it in `without`.";
+      return `The rules name the tool \`${name}\`, which the agent does not have. ${fix}`;
+    }
+    return matches.flatMap((tool) => {
+      if (tool.interceptable === false && unruled === undefined) {
+        return `\`${tool.name}\` runs where it cannot be stopped, so its rules would not apply. If that is meant, list it in \`without\`.`;
+      }
+      const lacking = needed.filter((argument) => argumentsOf(tool)?.includes(argument) === false);
+      return lacking.map(
+        (argument) =>
+          `The rules of \`${name}\` name the argument \`${argument}\`, which the tool does not have.`,
+      );
+    });
+  });
+}
