@@ -1,5 +1,5 @@
 import type { Range } from "../ast.js";
-import { Code, placeholderName, type Token } from "./tokens.js";
+import { Code, placeholderName, type Dialect, type Token } from "./tokens.js";
 
 /** `column = placeholder` or `column IN placeholder`, to which the exact-key rule applies. */
 export interface KeyComparison extends Range {
@@ -19,6 +19,8 @@ const OPENERS = new Set([
   "ON",
   "HAVING",
   "SELECT",
+  "DISTINCT",
+  "BY",
   "WHEN",
   "THEN",
   "ELSE",
@@ -41,12 +43,22 @@ const CONTINUERS = new Set([
   "BETWEEN",
   "OPERATOR",
 ]);
-const EQUALS = new Set(["=", "==", "<=>", "IS"]);
+const EQUALS = new Set(["=", "==", "<=>"]);
+/** Words that start an expression, and would pass for a column when a word follows them. */
+const PREFIXES = new Set(["CASE", "BINARY"]);
+/** Words that go on with a type's name, as in `double precision`. */
+const TYPE_WORDS = new Set(["PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE"]);
+/** MySQL's `=` and AND. In PostgreSQL they are a distance and an overlap. */
+const MYSQL_OPERATORS = new Set(["<=>", "&&"]);
 
 /** Each reader takes the index of a token, and gives the index after what it read. */
 type Reader = (code: Code, from: number) => number | undefined;
 
-export function findKeys(sql: string, tokens: readonly Token[]): KeyComparison[] {
+export function findKeys(
+  sql: string,
+  tokens: readonly Token[],
+  dialect: Dialect = "any",
+): KeyComparison[] {
   const code = new Code(tokens);
   const rangeOf = (from: number, to: number): Range => ({
     start: code.tokens[from]?.start ?? 0,
@@ -58,6 +70,8 @@ export function findKeys(sql: string, tokens: readonly Token[]): KeyComparison[]
       continue;
     const found = columnFirst(code, i) ?? placeholderFirst(code, i);
     if (found === undefined || !endsAt(code, found.end)) continue;
+    const around = code.tokens.slice(i - 1, found.end + 1);
+    if (dialect === "postgres" && around.some(({ text }) => MYSQL_OPERATORS.has(text))) continue;
     const { start, end } = rangeOf(...found.column);
     const placeholders = code.tokens
       .slice(i, found.end)
@@ -80,15 +94,30 @@ function columnFirst(code: Code, from: number): Found {
   let end;
   if (code.at(at) === "IN")
     end = code.at(at + 1) === "(" ? operands(code, at + 2) : operand(code, at + 1);
-  else if (EQUALS.has(code.at(at))) end = operand(code, at + 1);
+  else {
+    const right = equals(code, at);
+    end = right === undefined ? undefined : operand(code, right);
+  }
   return end === undefined ? undefined : { column: [from, at], end };
 }
 
 function placeholderFirst(code: Code, from: number): Found {
   const at = operand(code, from);
-  if (at === undefined || !EQUALS.has(code.at(at)) || code.at(at) === "IS") return undefined;
-  const end = column(code, at + 1);
-  return end === undefined ? undefined : { column: [at + 1, end], end };
+  // `:value IS NULL` names no column.
+  if (at === undefined || (code.at(at) === "IS" && !isNotDistinct(code, at))) return undefined;
+  const right = equals(code, at);
+  if (right === undefined || PREFIXES.has(code.at(right))) return undefined;
+  const end = column(code, right);
+  return end === undefined ? undefined : { column: [right, end], end };
+}
+
+function equals(code: Code, from: number): number | undefined {
+  if (isNotDistinct(code, from)) return from + 4;
+  return EQUALS.has(code.at(from)) || code.at(from) === "IS" ? from + 1 : undefined;
+}
+
+function isNotDistinct(code: Code, from: number): boolean {
+  return ["IS", "NOT", "DISTINCT", "FROM"].every((word, i) => code.at(from + i) === word);
 }
 
 function endsAt(code: Code, index: number): boolean {
@@ -98,33 +127,49 @@ function endsAt(code: Code, index: number): boolean {
 
 function inOptionalParens(read: Reader): Reader {
   return (code, from) => {
-    if (code.at(from) !== "(") return read(code, from);
-    const end = read(code, from + 1);
-    return end !== undefined && code.at(end) === ")" ? end + 1 : undefined;
+    let depth = 0;
+    while (code.at(from + depth) === "(") depth++;
+    let end = read(code, from + depth);
+    for (; depth > 0 && end !== undefined; depth--)
+      end = code.at(end) === ")" ? end + 1 : undefined;
+    return end;
   };
 }
 
 const column = inOptionalParens((code, from) => {
   let at = from;
   while (code.is(at, "word", "identifier") && code.at(at + 1) === ".") at += 2;
-  return code.is(at, "word", "identifier") && !OPENERS.has(code.at(at)) ? at + 1 : undefined;
+  const isKeyword = at === from && OPENERS.has(code.at(at));
+  return code.is(at, "word", "identifier") && !isKeyword ? at + 1 : undefined;
 });
 
-/** A placeholder, with or without a cast. */
+/** A placeholder, with or without casts. */
 const operand = inOptionalParens((code, from) => {
   if (code.is(from, "placeholder")) {
-    return code.at(from + 1) === "::" ? typeName(code, from + 2) : from + 1;
+    let end: number | undefined = from + 1;
+    while (end !== undefined && code.at(end) === "::") end = typeName(code, end + 1);
+    return end;
   }
   const cast =
     code.at(from) === "CAST" && code.is(from + 2, "placeholder") && code.at(from + 3) === "AS";
-  const end = cast ? typeName(code, from + 4) : undefined;
-  return end !== undefined && code.at(end) === ")" ? end + 1 : undefined;
+  if (!cast) return undefined;
+  let end = from + 4;
+  while (code.is(end, "word", "identifier") || code.at(end) === ".") end = afterSize(code, end + 1);
+  return code.at(end) === ")" ? end + 1 : undefined;
 });
 
 function typeName(code: Code, from: number): number | undefined {
-  const end = column(code, from);
-  const sized = end !== undefined && code.at(end) === "(" && code.at(end + 2) === ")";
-  return sized ? end + 3 : end;
+  const name = column(code, from);
+  if (name === undefined) return undefined;
+  let end = afterSize(code, name);
+  while (TYPE_WORDS.has(code.at(end))) end = afterSize(code, end + 1);
+  return end;
+}
+
+/** Passes over a type's `(10)` or `(10, 2)`, if it has one. */
+function afterSize(code: Code, from: number): number {
+  const last = code.at(from + 2) === "," ? from + 4 : from + 2;
+  return code.at(from) === "(" && code.at(last) === ")" ? last + 1 : from;
 }
 
 /** The inside of `IN (…)`, up to and with its closing parenthesis. */

@@ -103,6 +103,18 @@ test.each([
     ["k = :v::uuid", "k = CAST(:v AS char(3))"],
   ],
   ["k IN :v AND (j IN (:a, :b))", ["k IN :v", "j IN (:a, :b)"]],
+  ...[
+    "k = :v::timestamp(3) with time zone",
+    "k = :v::character varying(9)",
+    "k = :v::text::numeric(10, 2)",
+    "k = CAST(:v AS UNSIGNED INTEGER)",
+    "k = CAST(:v AS DECIMAL(10, 0))",
+    "k IS NOT DISTINCT FROM :v",
+    ":v IS NOT DISTINCT FROM t.by",
+    "((k)) = ((:v))",
+  ].map((key) => [`${key} AND j > 0`, [key]]),
+  ["j IN (SELECT DISTINCT k = :a FROM u ORDER BY k = :b DESC)", ["k = :a", "k = :b"]],
+  [":v = CASE WHEN a THEN k END OR :v = BINARY k OR :v IS NULL OR k IS DISTINCT FROM :v", []],
   ["lower(k) = :v OR k = lower(:v) OR a + k = :v OR k = :v + 1 OR k = :v || 'x'", []],
   ["k = :v COLLATE NOCASE OR k != :v OR k NOT IN :v OR k LIKE :v OR k::text = :v", []],
 ])("the keys of WHERE %s", (condition, keys) => {
@@ -110,4 +122,10 @@ test.each([
   expect(
     findKeys(sql, tokenize(sql, "any")).map(({ start, end }) => sql.slice(start, end)),
   ).toEqual(keys);
+});
+
+test("`<=>` compares a key in MySQL, and measures a distance in PostgreSQL", () => {
+  const sql = "SELECT k <=> :v AS x FROM t";
+  const keysIn = (dialect) => findKeys(sql, tokenize(sql, dialect), dialect).length;
+  expect([keysIn("mysql"), keysIn("postgres")]).toEqual([1, 0]);
 });

@@ -45,6 +45,12 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     ]);
   });
 
+  test("a ZEROFILL key has one spelling", async () => {
+    await sql("CREATE TABLE padded (z INT(5) ZEROFILL, KEY (z)); INSERT INTO padded VALUES (12);");
+    const ids = ["00012", "012", "12", "12.0", "12.4"];
+    expect(await allowed(open(), "SELECT 1 FROM padded WHERE z = :value", ids)).toEqual(["00012"]);
+  });
+
   test("an amount is compared as an exact number", async () => {
     await sql(
       "CREATE TABLE money (balance DECIMAL(30, 2), written VARCHAR(9)); INSERT INTO money VALUES (9007199254740992, '900');",

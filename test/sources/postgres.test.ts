@@ -47,7 +47,9 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
     expect(await passing("c = :value", ["ab", "ab "])).toEqual(["ab"]);
     expect(await passing("d = :value", ["12", "012"])).toEqual(["12"]);
     expect(await passing("b = :value", ["Ab", "aB"])).toEqual(["Ab"]);
-    expect(await passing("v = :value::varchar(2)", ["A1", "A1zzz"])).toEqual(["A1"]);
+    for (const type of ["varchar(2)", "character varying(2)"])
+      expect(await passing(`v = :value::${type}`, ["A1", "A1zzz"])).toEqual(["A1"]);
+    expect(await passing("d IS NOT DISTINCT FROM :value", ["12", "012"])).toEqual(["12"]);
   });
 
   test.each([

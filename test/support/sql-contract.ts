@@ -24,6 +24,9 @@ export function describeSqlContract({ open, sql, looseText }) {
     test.each([
       "SELECT 1 AS found FROM loose WHERE id = %(value)s",
       "SELECT 1 AS found FROM loose l WHERE %(value)s = l.id LIMIT 1",
+      "SELECT 1 AS found FROM loose WHERE ((id)) = :value AND :value = CASE WHEN n < 99 THEN id END",
+      "SELECT id FROM loose GROUP BY id HAVING id = :value",
+      "WITH c AS (SELECT n FROM loose WHERE id = :value) SELECT n FROM c UNION SELECT n FROM c",
       "SELECT 1 AS found FROM loose WHERE n = 99 OR id IN (%(value)s)",
       "SELECT 1 AS found FROM (SELECT count(*) AS c FROM loose WHERE id = :value) AS t WHERE c > 0",
       "SELECT 1 AS found FROM loose WHERE n IN (SELECT n FROM loose WHERE id = :value); -- nested",

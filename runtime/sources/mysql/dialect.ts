@@ -33,7 +33,7 @@ function bytes(sql: string): string {
 function asStored({ column, operands }: KeyParts<string>): string {
   const same = `${bytes(column)} IN (${operands.map(({ bind }) => bytes(bind(spelling))).join(", ")})`;
   if (operands.some(({ valueClass }) => valueClass === "t")) return same;
-  return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^(0|-?[1-9][0-9]*)$')`;
+  return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^-?[0-9]+$')`;
 }
 
 export const dialect: SqlDialect<string> = {

@@ -38,7 +38,7 @@ export function parseTemplate({ query, params, exact }: Lookup, dialect: Dialect
     end,
     part: { param: params.indexOf(name), position },
   }));
-  const keys = (exact === false ? [] : findKeys(query, tokens)).map((key) => ({
+  const keys = (exact === false ? [] : findKeys(query, tokens, dialect)).map((key) => ({
     ...key,
     part: { column: key.column, parts: split(query, key, slots) },
   }));
