@@ -45,8 +45,21 @@ function positionAt(code: Code, i: number): Position {
   if (before === "LIKE" || before === "ILIKE") return "pattern";
   // The author's cast says how the text is meant.
   if (after === "::") return "value";
-  const upperBound = before === "AND" && code.at(i - 3) === "BETWEEN";
-  return upperBound || QUANTITY_OPERATORS.has(before) || QUANTITY_OPERATORS.has(after)
+  const inRange =
+    (before === "AND" && endsBetween(code, i - 1)) ||
+    (after === "NOT" && code.at(i + 2) === "BETWEEN");
+  return inRange || QUANTITY_OPERATORS.has(before) || QUANTITY_OPERATORS.has(after)
     ? "quantity"
     : "value";
+}
+
+/** Whether the AND at `index` belongs to a BETWEEN. */
+function endsBetween(code: Code, index: number): boolean {
+  for (let i = index - 1, depth = 0; i >= 0 && depth >= 0; i--) {
+    const word = code.at(i);
+    if (word === ")") depth++;
+    else if (word === "(") depth--;
+    else if (depth === 0 && (word === "AND" || word === "BETWEEN")) return word === "BETWEEN";
+  }
+  return false;
 }

@@ -5,6 +5,7 @@ import { programs, startMariadb } from "../support/servers/databases.js";
 import {
   allowed,
   closing,
+  FAILED,
   INVALID,
   rowsOf,
   UNAVAILABLE,
@@ -97,6 +98,19 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     for (const item of match) expect([item, await passes(item)]).toEqual([item, true]);
     expect(await passes({ column: "tiny", value: true })).toBe(false);
     expect(await passes({ column: "zero", op: "lt", now: "0s" })).toBe(false);
+  });
+
+  test("a time's offset counts in a range, and is never dropped", async () => {
+    await sql("CREATE TABLE slots (at DATETIME); INSERT INTO slots VALUES ('2026-03-01 10:00');");
+    const times = [
+      "2026-03-01T05:00-05:00",
+      "2026-03-01T10:00:00+09:00",
+      "2026-03-01T10:00:00+00:00",
+    ];
+    const on = (operator) =>
+      verdicts(open(), `SELECT 1 FROM slots WHERE at ${operator} :value`, times);
+    expect(await on("<=")).toEqual(["allow", FAILED, "allow"]);
+    expect(await on("=")).toEqual([UNAVAILABLE, UNAVAILABLE, "allow"]);
   });
 
   test("a deep recursion is not cut short", async () => {

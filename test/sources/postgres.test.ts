@@ -63,6 +63,21 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
     ]);
   });
 
+  test("a time's offset counts beside a column without a zone, and text keeps its own", async () => {
+    const [same, other] = ["2026-03-01T19:00:00.5+09:00", "2026-03-01T10:00:00.5+09:00"];
+    await sql(`CREATE TABLE slots (plain timestamp, zoned timestamptz, written text);
+      INSERT INTO slots VALUES ('2026-03-01 10:00:00.5', '${same}', '${same}');`);
+    for (const condition of [
+      "plain <= :value",
+      "plain = :value",
+      "zoned = :value",
+      "written = :value",
+    ]) {
+      const query = `SELECT 1 FROM slots WHERE ${condition}`;
+      expect(await allowed(open(), query, [same, other])).toEqual([same]);
+    }
+  });
+
   test("text is not taken for a list, nor a list for text", async () => {
     expect(
       await verdicts(open(), "SELECT 1 WHERE 'A1' = ANY(:value)", ["{A1,zz}", ["A1"]]),

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { guardOf } from "./rules.js";
-import { allowed, FAILED, rowsOf, UNAVAILABLE, verdicts } from "./source-guard.js";
+import { allowed, FAILED, INVALID, rowsOf, UNAVAILABLE, verdicts } from "./source-guard.js";
 
 /**
  * What every SQL Source promises. `open()` gives one and `sql(text)` changes its database.
@@ -119,6 +119,14 @@ export function describeSqlContract({ open, sql, looseText }) {
     ])("with %s is not zero rows", async (_, query) => {
       expect(await verdicts(open(), { query, expect: "absent" }, [0])).toEqual([UNAVAILABLE]);
     });
+
+    test.each(["n BETWEEN abs(0 - 1) AND :value", ":value NOT BETWEEN 1 AND n"])(
+      "takes no text for the number in %s",
+      async (condition) => {
+        const query = `SELECT n FROM mixed WHERE ${condition}`;
+        expect(await verdicts(open(), query, [9, "9abc"])).toEqual(["allow", INVALID]);
+      },
+    );
 
     test("that does not only read is refused by the Source itself", async () => {
       const source = open();

@@ -3,6 +3,7 @@ import { scalarText, type Scalar } from "../../values/bind.js";
 import { toInstant } from "../../values/instant.js";
 import { isNum } from "../../values/number.js";
 import type { KeyParts, SqlDialect } from "../sql/statement.js";
+import { shiftedToUtc } from "../sql/time.js";
 
 /** ER_DATA_OUT_OF_RANGE, which EXP(1000) raises. */
 export const PROBE_ERRNO = 1690;
@@ -10,6 +11,18 @@ export const PROBE_ERRNO = 1690;
 /** Always text: against a number, the server reads every id that is not one as 0. */
 function spelling(value: Scalar): string {
   return scalarText(typeof value === "boolean" ? Number(value) : value);
+}
+
+function inUtc(value: Scalar): string {
+  const text = spelling(value);
+  return shiftedToUtc(text) ?? text;
+}
+
+/** Nothing tells whether its place wants an instant, or the text as it is. */
+function withoutOffset(value: Scalar): string {
+  const text = spelling(value);
+  if (shiftedToUtc(text) === undefined) return text;
+  throw permanent("MySQL takes a time with an offset only beside `<`, `>` or BETWEEN");
 }
 
 function decimal(value: Scalar): string {
@@ -40,11 +53,11 @@ export const dialect: SqlDialect<string> = {
   name: "mysql",
   classOf,
   mark: () => "?",
-  // As text, a number would be compared through a double, or by the alphabet.
-  value: ({ valueClass, bind }, position) =>
-    valueClass === "n" && position === "quantity"
-      ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))`
-      : bind(spelling),
+  value({ valueClass, bind }, position) {
+    if (position !== "quantity") return bind(withoutOffset);
+    // As text, a number would be compared through a double, or by the alphabet.
+    return valueClass === "n" ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))` : bind(inUtc);
+  },
   key(key, form) {
     const matched = key.written();
     if (form === "exact") return `${matched} AND ${asStored(key)}`;

@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Deadline } from "../../deadline.js";
 import type { InspectableSource } from "../../inspection.js";
+import type { Row } from "../../source.js";
 import { Pool } from "../pool.js";
 import { sqlSource } from "../sql/sql-source.js";
 import type { Statement } from "../sql/statement.js";
+import { shiftedToUtc } from "../sql/time.js";
 import { isStatementError, PostgresConnection } from "./connection.js";
 import { dialect, PROBE_CODE } from "./dialect.js";
 import { inspect } from "./inspect.js";
@@ -22,13 +26,23 @@ export function postgres(url: string, options: PostgresOptions = {}): Inspectabl
   const pool = new Pool(() => new PostgresConnection(settings), options);
   const scheduler = new Scheduler(pool);
   const queries = new WeakMap<Statement<string>, Query>();
+
+  /** Only an answer tells the parameters' types, so a query's first lookup may be asked twice. */
+  async function runInUtc(query: Query, values: string[], deadline: Deadline): Promise<Row[]> {
+    const sent = query.inUtc(values);
+    const rows = await scheduler.run(query, sent, deadline);
+    return isDeepStrictEqual(query.inUtc(values), sent) ? rows : runInUtc(query, values, deadline);
+  }
+
   return sqlSource(
     {
       dialect,
       run(statement, values, deadline) {
         let query = queries.get(statement);
         if (query === undefined) queries.set(statement, (query = new Query(statement)));
-        return scheduler.run(query, values, deadline);
+        return values.some(shiftedToUtc)
+          ? runInUtc(query, values, deadline)
+          : scheduler.run(query, values, deadline);
       },
       isProbeError: (cause) => isStatementError(cause) && cause.code === PROBE_CODE,
       inspect: (statement, _, deadline) =>

@@ -1,11 +1,13 @@
 import { MAX_ROWS, permanent, type Row } from "../../source.js";
 import { rowReader } from "../sql/rows.js";
 import type { Statement } from "../sql/statement.js";
+import { shiftedToUtc } from "../sql/time.js";
 import { MARK } from "./dialect.js";
 import type { Run, Step, StepResult } from "./transaction.js";
 import { arrayOidOf, decoderFor, isPlainSpelling } from "./types.js";
 
 const TEXT_OID = 25;
+const TIMESTAMP_OID = 1114;
 
 /** The statements that are written for one set of parameter types. */
 interface Typed {
@@ -37,6 +39,12 @@ export class Query {
 
   get batchable(): boolean {
     return this.#typed?.batch !== undefined;
+  }
+
+  /** The values, with those in UTC that are known to be read as a `timestamp`. */
+  inUtc(values: readonly string[]): string[] {
+    const types = this.#typed?.single.types ?? [];
+    return values.map((value, i) => (types[i] === TIMESTAMP_OID && shiftedToUtc(value)) || value);
   }
 
   stepFor(members: readonly (readonly string[])[]): Step {
