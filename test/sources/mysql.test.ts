@@ -113,6 +113,11 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     expect(await on("=")).toEqual([UNAVAILABLE, UNAVAILABLE, "allow"]);
   });
 
+  test("GROUP_CONCAT is not cut short", async () => {
+    const query = "SELECT length(group_concat(repeat('x', 999))) AS n FROM seq_1_to_2000";
+    expect(await rowsOf(open(), query)).toEqual([{ n: 1_999_999 }]);
+  });
+
   test("a deep recursion is not cut short", async () => {
     const query =
       "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3000) SELECT max(n) AS n FROM r";

@@ -1,7 +1,13 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import mysql, { type FieldPacket, type QueryError } from "mysql2";
-import { MAX_ROWS, SourceError, tooManyBytes, tooManyRows } from "../../source.js";
+import {
+  MAX_ANSWER_BYTES,
+  MAX_ROWS,
+  SourceError,
+  tooManyBytes,
+  tooManyRows,
+} from "../../source.js";
 import type { Connection } from "../pool.js";
 import { meter } from "../sql/rows.js";
 import { quietSocket, type Tls } from "../sql/tls.js";
@@ -54,9 +60,10 @@ export class MysqlConnection implements Connection {
       });
       const session = (this.#client as mysql.Connection).promise();
       await session.query(READ_ONLY);
-      // Autocommit gives each lookup a fresh snapshot.
+      // Autocommit gives each lookup a fresh snapshot. The two limits would cut an answer short.
       await session.query(
-        "SET SESSION autocommit = 1, time_zone = '+00:00', sql_select_limit = 18446744073709551615",
+        `SET SESSION autocommit = 1, time_zone = '+00:00',
+          sql_select_limit = 18446744073709551615, group_concat_max_len = ${2 * MAX_ANSWER_BYTES}`,
       );
       // MariaDB names the time limit differently, and would cut a deep recursion short with only a warning.
       const [version] = await session.query("SELECT VERSION()");
