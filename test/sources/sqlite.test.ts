@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sqlite } from "actionrail/sqlite";
@@ -65,6 +65,16 @@ test("a file that is swapped for another is read anew", async () => {
   const source = closing(sqlite(path));
   expect(await verdicts(source, banned, ["a"])).toEqual(["allow"]);
   renameSync(sqliteFile("CREATE TABLE t (k); INSERT INTO t VALUES ('a');"), path);
+  expect(await verdicts(source, banned, ["a"])).toEqual([FAILED]);
+});
+
+test("so is one that is overwritten by a file with as many commits", async () => {
+  const banning = (k) => sqliteFile(`CREATE TABLE t (k); INSERT INTO t VALUES ('${k}');`);
+  const path = banning("b");
+  const source = closing(sqlite(path));
+  expect(await verdicts(source, banned, ["a"])).toEqual(["allow"]);
+  await sleep(20);
+  copyFileSync(banning("a"), path);
   expect(await verdicts(source, banned, ["a"])).toEqual([FAILED]);
 });
 

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { statSync, type Stats } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { MAX_ANSWER_BYTES, MAX_ROWS, permanent, SourceError } from "../../source.js";
 import { sizeOf } from "../sql/rows.js";
@@ -24,19 +24,19 @@ export interface Prepared {
 /** A read-only connection to one file, opened when first needed. */
 export class Database {
   #connection: Sqlite.Database | undefined;
-  #inode = 0;
+  #file: Stats | undefined;
   readonly #prepared = new Map<string, Prepared>();
 
   constructor(readonly path: string) {}
 
   prepare(sql: string, parameters: readonly SqliteValue[]): Prepared {
     const file = statSync(this.path, { throwIfNoEntry: false });
-    // After the file is swapped for another, an open handle would go on reading the old one.
-    if (file?.ino !== this.#inode) this.close();
+    // After another file is moved or copied over it, an open handle would go on showing the old one.
+    if (file?.ino !== this.#file?.ino || file?.ctimeMs !== this.#file?.ctimeMs) this.close();
     if (!file) throw new SourceError("the database file does not exist");
-    this.#inode = file.ino;
+    this.#file = file;
     const known = this.#prepared.get(sql);
-    if (known) return known;
+    if (known?.statement.database.open) return known;
 
     // No busy timeout: waiting for a lock would block the event loop.
     this.#connection ??= new Sqlite(this.path, { readonly: true, fileMustExist: true, timeout: 0 });
@@ -51,6 +51,7 @@ export class Database {
       /^(?:SCAN (?!CONSTANT)|RECURSIVE)|AUTOMATIC/.test(step),
     ).length;
     const slow =
+      known?.slow === true ||
       passes > (file.size <= SMALL_FILE_BYTES ? 1 : 0) ||
       plan.some((step) => step.includes("VIRTUAL TABLE"));
     if (this.#prepared.size >= MAX_STATEMENTS) this.#prepared.clear();
@@ -62,7 +63,6 @@ export class Database {
   close(): void {
     this.#connection?.close();
     this.#connection = undefined;
-    this.#prepared.clear();
   }
 }
 
