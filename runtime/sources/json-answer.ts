@@ -4,7 +4,7 @@ import { MAX_ROWS, SourceError, tooManyRows, type Answer, type Row } from "../so
 import { isNull, own } from "../values/fields.js";
 import { isEmpty } from "../values/match.js";
 import { isObject, type Fields } from "../values/read.js";
-import { envelopePromisesMore, incomplete } from "./paging.js";
+import { envelopePromisesMore, incomplete, isPartialPage } from "./paging.js";
 
 /** Fatal, or `Jörg` and `Jürg` in Latin-1 would read alike. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -29,8 +29,10 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
   }
   if (envelopes[0] && reportsFailure(envelopes[0]))
     throw new SourceError("the answer reports a failure");
-  if (isObject(selected))
+  if (isObject(selected)) {
+    if (isPartialPage(selected)) throw incomplete();
     return select === undefined ? { rows: [selected], form: "object" } : { rows: [selected] };
+  }
   if (!Array.isArray(selected)) {
     throw new SourceError(
       select === undefined

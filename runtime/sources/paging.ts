@@ -8,6 +8,8 @@ import { isObject, type Fields } from "../values/read.js";
 // These match a field's name in lower case, without `_` and `-`.
 const MORE =
   /^(?:has(?:more|next|nextpage)|more|(?:is)?truncated|incompleteresults|next(?:page)?(?:token|cursor|url|uri|link|offset|marker)?|nextrecordsurl|@odata\.nextlink|continuationtoken|lastevaluatedkey)$/;
+/** Those of them that a record may have too. */
+const MAYBE_MORE = /^(?:more|next|(?:is)?truncated)$/;
 const TOTAL = /^(?:total(?:count|size|results|elements|records|hits)|@odata\.count)$/;
 /** A count of rows in an envelope, but an amount in an order. */
 const MAYBE_TOTAL = /^(?:total|count|totalitems)$/;
@@ -22,13 +24,11 @@ export function incomplete(): SourceError {
 }
 
 export function envelopePromisesMore(envelope: Fields, rows: number, depth = 0): boolean {
-  const fields = Object.entries(envelope).map(
-    ([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const,
-  );
+  const fields = fieldsOf(envelope);
   const aboutPages =
     depth > 0 || fields.length <= 2 || fields.some(([name]) => ENVELOPE.test(name));
   return fields.some(([name, value]) => {
-    if (MORE.test(name)) return value !== false && value !== 0 && !isEmpty(value);
+    if (MORE.test(name)) return isSet(value);
     if (TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name))) return exceeds(value, rows);
     if (PAGES.test(name)) return exceeds(value, 1);
     return (
@@ -38,6 +38,18 @@ export function envelopePromisesMore(envelope: Fields, rows: number, depth = 0):
       envelopePromisesMore(value, rows, depth + 1)
     );
   });
+}
+
+/** For an object that is read as one row. It may be a record, so a total proves nothing here. */
+export function isPartialPage(object: Fields): boolean {
+  if (!Object.values(object).some(Array.isArray)) return false;
+  const fields = fieldsOf(object);
+  const hasPrevious = fields.some(([name]) => name === "previous");
+  return fields.some(([name, value]) =>
+    PAGING.test(name) && isObject(value)
+      ? fieldsOf(value).some(([inner, mark]) => MORE.test(inner) && isSet(mark))
+      : MORE.test(name) && isSet(value) && (hasPrevious || !MAYBE_MORE.test(name)),
+  );
 }
 
 export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): boolean {
@@ -50,6 +62,17 @@ export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): 
       rows,
     )
   );
+}
+
+function fieldsOf(object: Fields): (readonly [name: string, value: unknown])[] {
+  return Object.entries(object).map(([key, value]) => [
+    key.toLowerCase().replace(/[-_]/g, ""),
+    value,
+  ]);
+}
+
+function isSet(value: unknown): boolean {
+  return value !== false && value !== 0 && !isEmpty(value);
 }
 
 function exceeds(count: unknown, most: number): boolean {

@@ -100,6 +100,17 @@ describe("an error is never zero rows", () => {
     expect(await on([200, body, headers], absent, { select: "data" })).toBe("allow");
   });
 
+  test.each([
+    [{ data: [], has_more: true }, UNAVAILABLE],
+    [{ data: [], next: "/2", previous: null }, UNAVAILABLE],
+    [{ data: [], meta: { next_cursor: "x" } }, UNAVAILABLE],
+    [{ data: [], has_more: false }, "allow"],
+    [{ data: [], total: 99, page_count: 300, truncated: true, next: "billing" }, "allow"],
+  ])("nor an empty list in %j, read as one row", async (body, expected) => {
+    const check = { path, match: [{ column: "data", op: "empty" }] };
+    expect(await on([200, body], check)).toBe(expected);
+  });
+
   test("a body that is cut short, or that drips past the deadline", async () => {
     const { url } = await serve(({ url }, response) => {
       response.writeHead(200, { "content-length": 9999 }).write("[]");
