@@ -128,6 +128,26 @@ export function describeSqlContract({ open, sql, looseText }) {
       },
     );
 
+    test("coerces no declared text that it orders, unless it is cast", async () => {
+      const args = {
+        id: {
+          type: "string",
+          ground: {
+            checks: [
+              { source: "db", query: "SELECT n FROM mixed WHERE n + 0 > :value", expect: "absent" },
+            ],
+          },
+        },
+      };
+      expect(await verdicts(open(), {}, ["7", "9", "9 or so"], { args })).toEqual([
+        FAILED,
+        "allow",
+        UNAVAILABLE,
+      ]);
+      const query = "SELECT n FROM mixed WHERE t > CAST(:value AS CHAR(2))";
+      expect(await rowsOf(open(), query, "7x")).toEqual([{ n: 8 }]);
+    });
+
     test("that does not only read is refused by the Source itself", async () => {
       const source = open();
       for (const query of [

@@ -2,6 +2,7 @@ import { permanent } from "../../source.js";
 import { scalarText, type Scalar } from "../../values/bind.js";
 import { toInstant } from "../../values/instant.js";
 import { isNum } from "../../values/number.js";
+import { isPlainNumber, plainQuantity } from "../sql/quantity.js";
 import type { KeyParts, SqlDialect } from "../sql/statement.js";
 import { shiftedToUtc } from "../sql/time.js";
 
@@ -14,7 +15,7 @@ function spelling(value: Scalar): string {
 }
 
 function inUtc(value: Scalar): string {
-  const text = spelling(value);
+  const text = plainQuantity(spelling(value));
   return shiftedToUtc(text) ?? text;
 }
 
@@ -35,7 +36,7 @@ function decimal(value: Scalar): string {
 /** `n` is a number, `p` text that is plainly a number or a time, and `t` any other text. */
 function classOf(value: Scalar): string {
   if (typeof value !== "string") return isNum(value) ? "n" : "p";
-  return /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(value) || toInstant(value) ? "p" : "t";
+  return isPlainNumber(value) || toInstant(value) ? "p" : "t";
 }
 
 function bytes(sql: string): string {

@@ -1,6 +1,7 @@
 import { permanent } from "../../source.js";
 import { scalarText, type Scalar } from "../../values/bind.js";
-import { Decimal } from "../../values/number.js";
+import { Decimal, exact } from "../../values/number.js";
+import { isPlainNumber, plainQuantity } from "../sql/quantity.js";
 import type { KeyParts, SqlDialect } from "../sql/statement.js";
 
 export type SqliteValue = string | number | bigint;
@@ -18,6 +19,12 @@ function toSqlite(value: Scalar): SqliteValue {
   const whole = value.digits.includes(".") ? undefined : BigInt(value.digits);
   if (whole !== undefined && BigInt.asIntN(64, whole) === whole) return whole;
   throw permanent("SQLite cannot hold a number with this many digits");
+}
+
+/** Beside an expression such as `sum(n)`, any text is greater than any number. */
+function toQuantity(value: Scalar): SqliteValue {
+  if (typeof value !== "string") return toSqlite(value);
+  return isPlainNumber(value) ? toSqlite(exact(value)) : plainQuantity(value);
 }
 
 function spelling(value: Scalar): string {
@@ -48,7 +55,7 @@ export const dialect: SqlDialect<SqliteValue> = {
   name: "sqlite",
   classOf: (value) => (WHOLE.test(spelling(value)) ? "w" : "o"),
   mark: () => "?",
-  value: ({ bind }) => bind(toSqlite),
+  value: ({ bind }, position) => bind(position === "quantity" ? toQuantity : toSqlite),
   key(key, form) {
     const matched = inEitherType(key);
     if (form === "exact") return `${matched} AND ${asStored(key)}`;
