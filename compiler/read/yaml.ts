@@ -44,6 +44,9 @@ const problems: Partial<Record<YAMLError["code"], [string, string?]>> = {
   ],
 };
 
+/** An editor ends a line at a lone CR. The parser does not, so a comment would swallow the next. */
+const STRAY_CHARACTER = /\r(?!\n)|\0/;
+
 class LimitReached extends Error {}
 
 /** Undefined when the file is too broken to look at its rules. */
@@ -51,6 +54,7 @@ export function readYaml(diagnostics: Diagnostics): Tree | undefined {
   const { text } = diagnostics.file;
   try {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new LimitReached("10 MB");
+    if (refuseStrayCharacter(diagnostics)) return undefined;
     const { contents, errors, warnings } = parse(text);
     for (const problem of [...errors, ...warnings]) reportProblem(problem, diagnostics);
     if (errors.length > 0) return undefined;
@@ -60,6 +64,18 @@ export function readYaml(diagnostics: Diagnostics): Tree | undefined {
     diagnostics.report("file_too_large", null, error.message);
     return undefined;
   }
+}
+
+function refuseStrayCharacter(diagnostics: Diagnostics): boolean {
+  const found = STRAY_CHARACTER.exec(diagnostics.file.text);
+  if (!found) return false;
+  diagnostics.report(
+    "yaml_syntax",
+    { start: found.index, end: found.index + 1 },
+    found[0] === "\r" ? "This line ends in a lone carriage return" : "This is a NUL character",
+    "Save the file as UTF-8, with LF or CRLF line ends.",
+  );
+  return true;
 }
 
 function parse(text: string): Document.Parsed {
@@ -98,6 +114,16 @@ function reportProblem({ name, code, message, pos }: YAMLError, diagnostics: Dia
   const lead = /^[\s-]*(?:\w+:\s+)?(?=!)/.exec(text.slice(line, at.start))?.[0].length;
   if (lead !== undefined)
     return diagnostics.report("yaml_tag", { start: line + lead, end: line + lead + 1 });
+  const space = /^[ -]*(?:[\w.[\]]+:)?(?=\u00a0)/.exec(text.slice(line, at.end + 1))?.[0].length;
+  if (space !== undefined) {
+    const place = { start: line + space, end: line + space + 1 };
+    return diagnostics.report(
+      "yaml_syntax",
+      place,
+      "This is a no-break space",
+      "Type a plain space.",
+    );
+  }
   diagnostics.report("yaml_syntax", at, ...(problems[code] ?? [message]));
 }
 

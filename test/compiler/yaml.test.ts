@@ -181,3 +181,13 @@ describe("anchors and merges", () => {
     expect(messages).toMatchObject([{ message: expect.stringContaining("100 levels") }]);
   });
 });
+
+test.each([
+  ["tools:\n  t:\n    kind: read\n    # limit\r    policy: 1 > 2\n", "lone carriage return", 4, 12],
+  ["t\0o\0o\0l\0s\0:\0", "NUL", 1, 2],
+  ["unruled:\u00a0block\ntools: {}\n", "no-break space", 1, 9],
+])("a character that cannot be seen is named in %j", (text, name, line, column) => {
+  expect(diagnosticsOf(text)).toMatchObject([
+    { message: expect.stringContaining(name), line, column },
+  ]);
+});
