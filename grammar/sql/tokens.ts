@@ -67,7 +67,7 @@ const common: Lexicon = [
   ["placeholder", /(?<![:\w\])]):[A-Za-z_]\w*(?:\.\w+|\[\w*\])*/y],
   ["number", /\d[\w.]*/y],
   ["word", /[\p{L}_][\p{L}\p{M}\d_$]*/uy],
-  ["symbol", /%%|::|:=|<=>|->>?|#>>?|[<>!=]=|<>|\|\||&&|[^]/uy],
+  ["symbol", /%%|::|:=|<=>|<->|=>|@>|<@(?!\w)|->>?|#>>?|[<>!=]=|<>|\|\||&&|[^]/uy],
 ];
 
 export function tokenize(sql: string, dialect: Dialect): Token[] {

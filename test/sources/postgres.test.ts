@@ -78,6 +78,14 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
     }
   });
 
+  test.each([
+    [`'["a"]'::jsonb @> :value`, '"a"'],
+    [`:value <@ '["a"]'::jsonb`, '"a"'],
+    [`jsonb_path_exists(target => '{"a": 1}', path => :value)`, "$.a"],
+  ])("%s orders nothing, and takes text", async (condition, text) => {
+    expect(await verdicts(open(), `SELECT 1 WHERE ${condition}`, [text])).toEqual(["allow"]);
+  });
+
   test("text is not taken for a list, nor a list for text", async () => {
     expect(
       await verdicts(open(), "SELECT 1 WHERE 'A1' = ANY(:value)", ["{A1,zz}", ["A1"]]),
