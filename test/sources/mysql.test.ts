@@ -5,6 +5,7 @@ import { programs, startMariadb } from "../support/servers/databases.js";
 import {
   allowed,
   closing,
+  FAILED,
   INVALID,
   rowsOf,
   UNAVAILABLE,
@@ -43,6 +44,12 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
       "2024-03-01",
       "2024-03-01 00:00:00",
     ]);
+  });
+
+  test("a ZEROFILL key has one spelling", async () => {
+    await sql("CREATE TABLE padded (z INT(5) ZEROFILL, KEY (z)); INSERT INTO padded VALUES (12);");
+    const ids = ["00012", "012", "12", "12.0", "12.4"];
+    expect(await allowed(open(), "SELECT 1 FROM padded WHERE z = :value", ids)).toEqual(["00012"]);
   });
 
   test("an amount is compared as an exact number", async () => {
@@ -91,6 +98,24 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     for (const item of match) expect([item, await passes(item)]).toEqual([item, true]);
     expect(await passes({ column: "tiny", value: true })).toBe(false);
     expect(await passes({ column: "zero", op: "lt", now: "0s" })).toBe(false);
+  });
+
+  test("a time's offset counts in a range, and is never dropped", async () => {
+    await sql("CREATE TABLE slots (at DATETIME); INSERT INTO slots VALUES ('2026-03-01 10:00');");
+    const times = [
+      "2026-03-01T05:00-05:00",
+      "2026-03-01T10:00:00+09:00",
+      "2026-03-01T10:00:00+00:00",
+    ];
+    const on = (operator) =>
+      verdicts(open(), `SELECT 1 FROM slots WHERE at ${operator} :value`, times);
+    expect(await on("<=")).toEqual(["allow", FAILED, "allow"]);
+    expect(await on("=")).toEqual([UNAVAILABLE, UNAVAILABLE, "allow"]);
+  });
+
+  test("GROUP_CONCAT is not cut short", async () => {
+    const query = "SELECT length(group_concat(repeat('x', 999))) AS n FROM seq_1_to_2000";
+    expect(await rowsOf(open(), query)).toEqual([{ n: 1_999_999 }]);
   });
 
   test("a deep recursion is not cut short", async () => {

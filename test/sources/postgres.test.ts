@@ -47,7 +47,9 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
     expect(await passing("c = :value", ["ab", "ab "])).toEqual(["ab"]);
     expect(await passing("d = :value", ["12", "012"])).toEqual(["12"]);
     expect(await passing("b = :value", ["Ab", "aB"])).toEqual(["Ab"]);
-    expect(await passing("v = :value::varchar(2)", ["A1", "A1zzz"])).toEqual(["A1"]);
+    for (const type of ["varchar(2)", "character varying(2)"])
+      expect(await passing(`v = :value::${type}`, ["A1", "A1zzz"])).toEqual(["A1"]);
+    expect(await passing("d IS NOT DISTINCT FROM :value", ["12", "012"])).toEqual(["12"]);
   });
 
   test.each([
@@ -59,6 +61,29 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
       UNAVAILABLE,
       "allow",
     ]);
+  });
+
+  test("a time's offset counts beside a column without a zone, and text keeps its own", async () => {
+    const [same, other] = ["2026-03-01T19:00:00.5+09:00", "2026-03-01T10:00:00.5+09:00"];
+    await sql(`CREATE TABLE slots (plain timestamp, zoned timestamptz, written text);
+      INSERT INTO slots VALUES ('2026-03-01 10:00:00.5', '${same}', '${same}');`);
+    for (const condition of [
+      "plain <= :value",
+      "plain = :value",
+      "zoned = :value",
+      "written = :value",
+    ]) {
+      const query = `SELECT 1 FROM slots WHERE ${condition}`;
+      expect(await allowed(open(), query, [same, other])).toEqual([same]);
+    }
+  });
+
+  test.each([
+    [`'["a"]'::jsonb @> :value`, '"a"'],
+    [`:value <@ '["a"]'::jsonb`, '"a"'],
+    [`jsonb_path_exists(target => '{"a": 1}', path => :value)`, "$.a"],
+  ])("%s orders nothing, and takes text", async (condition, text) => {
+    expect(await verdicts(open(), `SELECT 1 WHERE ${condition}`, [text])).toEqual(["allow"]);
   });
 
   test("text is not taken for a list, nor a list for text", async () => {

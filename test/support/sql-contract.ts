@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { guardOf } from "./rules.js";
-import { allowed, FAILED, rowsOf, UNAVAILABLE, verdicts } from "./source-guard.js";
+import { allowed, FAILED, INVALID, rowsOf, UNAVAILABLE, verdicts } from "./source-guard.js";
 
 /**
  * What every SQL Source promises. `open()` gives one and `sql(text)` changes its database.
@@ -24,6 +24,9 @@ export function describeSqlContract({ open, sql, looseText }) {
     test.each([
       "SELECT 1 AS found FROM loose WHERE id = %(value)s",
       "SELECT 1 AS found FROM loose l WHERE %(value)s = l.id LIMIT 1",
+      "SELECT 1 AS found FROM loose WHERE ((id)) = :value AND :value = CASE WHEN n < 99 THEN id END",
+      "SELECT id FROM loose GROUP BY id HAVING id = :value",
+      "WITH c AS (SELECT n FROM loose WHERE id = :value) SELECT n FROM c UNION SELECT n FROM c",
       "SELECT 1 AS found FROM loose WHERE n = 99 OR id IN (%(value)s)",
       "SELECT 1 AS found FROM (SELECT count(*) AS c FROM loose WHERE id = :value) AS t WHERE c > 0",
       "SELECT 1 AS found FROM loose WHERE n IN (SELECT n FROM loose WHERE id = :value); -- nested",
@@ -115,6 +118,34 @@ export function describeSqlContract({ open, sql, looseText }) {
       ["an unknown column", "SELECT 1 FROM mixed WHERE nothing = :value"],
     ])("with %s is not zero rows", async (_, query) => {
       expect(await verdicts(open(), { query, expect: "absent" }, [0])).toEqual([UNAVAILABLE]);
+    });
+
+    test.each(["n BETWEEN abs(0 - 1) AND :value", ":value NOT BETWEEN 1 AND n"])(
+      "takes no text for the number in %s",
+      async (condition) => {
+        const query = `SELECT n FROM mixed WHERE ${condition}`;
+        expect(await verdicts(open(), query, [9, "9abc"])).toEqual(["allow", INVALID]);
+      },
+    );
+
+    test("coerces no declared text that it orders, unless it is cast", async () => {
+      const args = {
+        id: {
+          type: "string",
+          ground: {
+            checks: [
+              { source: "db", query: "SELECT n FROM mixed WHERE n + 0 > :value", expect: "absent" },
+            ],
+          },
+        },
+      };
+      expect(await verdicts(open(), {}, ["7", "9", "9 or so"], { args })).toEqual([
+        FAILED,
+        "allow",
+        UNAVAILABLE,
+      ]);
+      const query = "SELECT n FROM mixed WHERE t > CAST(:value AS CHAR(2))";
+      expect(await rowsOf(open(), query, "7x")).toEqual([{ n: 8 }]);
     });
 
     test("that does not only read is refused by the Source itself", async () => {

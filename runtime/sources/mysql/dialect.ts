@@ -2,7 +2,9 @@ import { permanent } from "../../source.js";
 import { scalarText, type Scalar } from "../../values/bind.js";
 import { toInstant } from "../../values/instant.js";
 import { isNum } from "../../values/number.js";
+import { isPlainNumber, plainQuantity } from "../sql/quantity.js";
 import type { KeyParts, SqlDialect } from "../sql/statement.js";
+import { shiftedToUtc } from "../sql/time.js";
 
 /** ER_DATA_OUT_OF_RANGE, which EXP(1000) raises. */
 export const PROBE_ERRNO = 1690;
@@ -10,6 +12,18 @@ export const PROBE_ERRNO = 1690;
 /** Always text: against a number, the server reads every id that is not one as 0. */
 function spelling(value: Scalar): string {
   return scalarText(typeof value === "boolean" ? Number(value) : value);
+}
+
+function inUtc(value: Scalar): string {
+  const text = plainQuantity(spelling(value));
+  return shiftedToUtc(text) ?? text;
+}
+
+/** Nothing tells whether its place wants an instant, or the text as it is. */
+function withoutOffset(value: Scalar): string {
+  const text = spelling(value);
+  if (shiftedToUtc(text) === undefined) return text;
+  throw permanent("MySQL takes a time with an offset only beside `<`, `>` or BETWEEN");
 }
 
 function decimal(value: Scalar): string {
@@ -22,7 +36,7 @@ function decimal(value: Scalar): string {
 /** `n` is a number, `p` text that is plainly a number or a time, and `t` any other text. */
 function classOf(value: Scalar): string {
   if (typeof value !== "string") return isNum(value) ? "n" : "p";
-  return /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(value) || toInstant(value) ? "p" : "t";
+  return isPlainNumber(value) || toInstant(value) ? "p" : "t";
 }
 
 function bytes(sql: string): string {
@@ -33,18 +47,18 @@ function bytes(sql: string): string {
 function asStored({ column, operands }: KeyParts<string>): string {
   const same = `${bytes(column)} IN (${operands.map(({ bind }) => bytes(bind(spelling))).join(", ")})`;
   if (operands.some(({ valueClass }) => valueClass === "t")) return same;
-  return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^(0|-?[1-9][0-9]*)$')`;
+  return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^-?[0-9]+$')`;
 }
 
 export const dialect: SqlDialect<string> = {
   name: "mysql",
   classOf,
   mark: () => "?",
-  // As text, a number would be compared through a double, or by the alphabet.
-  value: ({ valueClass, bind }, position) =>
-    valueClass === "n" && position === "quantity"
-      ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))`
-      : bind(spelling),
+  value({ valueClass, bind }, position) {
+    if (position !== "quantity") return bind(withoutOffset);
+    // As text, a number would be compared through a double, or by the alphabet.
+    return valueClass === "n" ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))` : bind(inUtc);
+  },
   key(key, form) {
     const matched = key.written();
     if (form === "exact") return `${matched} AND ${asStored(key)}`;
