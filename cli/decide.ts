@@ -1,15 +1,11 @@
 import { pipeline } from "node:stream/promises";
-import { checkFile } from "../compiler/index.js";
 import { ActionRuntime } from "../runtime/action-runtime.js";
 import { refused, type Decision } from "../runtime/decision.js";
 import { inProcess } from "../runtime/execute/in-process.js";
-import type { DecideOptions } from "../runtime/options.js";
 import { NANOS_PER_MILLI, toInstant } from "../runtime/values/instant.js";
 import { linesOf } from "./lines.js";
-import { sourceOpener, sourcesOf } from "./open-sources.js";
-import { printDiagnostics } from "./print-diagnostics.js";
+import { loadRules } from "./load-rules.js";
 import { MAX_CALL_BYTES, readCall, type ReadCall } from "./read-call.js";
-import { readText } from "./read-text.js";
 import { UsageError } from "./usage-error.js";
 
 /** Calls that wait for their Sources at one time. */
@@ -22,21 +18,10 @@ export interface DecideCommandOptions {
 
 export async function decide(file: string, options: DecideCommandOptions): Promise<number> {
   const now = options.now === undefined ? undefined : fixedClock(options.now);
-  const { ir, diagnostics } = await checkFile(file, readText);
-  printDiagnostics(diagnostics, "text");
-  if (!ir) return 1;
-  const open = sourceOpener(ir, options.source);
-  const opened = await Promise.all(
-    sourcesOf(ir).map(async (name) => [name, await open(name)] as const),
-  );
-  const rules = await (await import("../compiler/load-module.js")).loadRuleSet(ir);
-  const rail = new ActionRuntime(rules, {
-    // Deciding applies no limit, so none needs a store.
-    store: inProcess,
-    sources: Object.fromEntries(opened),
-    now,
-    onSourceError: warnOnce(),
-  });
+  const loaded = await loadRules(file, options.source);
+  if (!loaded) return 1;
+  // Deciding applies no limit, so none needs a store.
+  const rail = new ActionRuntime(loaded.rules, { ...loaded.options, now, store: inProcess });
   try {
     await pipeline(process.stdin, (input) => decideLines(rail, input), process.stdout);
   } catch (error) {
@@ -83,13 +68,4 @@ function fixedClock(text: string): () => Date {
   const instant = toInstant(text);
   if (!instant) throw new UsageError("--now takes a time such as 2026-03-31T00:00:00Z");
   return () => new Date(Number(instant.epochNanos / NANOS_PER_MILLI));
-}
-
-/** Prints our own message, never the driver's, which may quote a value. */
-function warnOnce(): DecideOptions["onSourceError"] {
-  const printed = new Set<string>();
-  return ({ message }, { source }) => {
-    const line = `warning: the Source \`${source}\` failed: ${message}`;
-    if (printed.size < printed.add(line).size) console.error(line);
-  };
 }

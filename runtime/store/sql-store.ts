@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { timeoutOf } from "../deadline.js";
-import type { Agent, Ledger, Store } from "../execute/ledger.js";
+import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/ledger.js";
+import { settle } from "./approvals.js";
 import type { Engine } from "./engine.js";
 import { Member } from "./member.js";
 import { buryTheDead } from "./processes.js";
@@ -70,6 +71,15 @@ export class SqlStore implements Store {
   approvals({ limit = 100, pending = false } = {}): Promise<ApprovalRecord[]> {
     const now = this.#members[0]?.now() ?? Date.now();
     return this.#session.read((db) => listApprovals(db, limit, pending, now));
+  }
+
+  /** For a reviewer's tool, which needs neither the rules nor the secret. Gives the status that the request had. */
+  settle(
+    id: string,
+    status: "approved" | "rejected",
+    review: Review,
+  ): Promise<ApprovalStatus | undefined> {
+    return settle(this.#session, id, status, review, Date.now());
   }
 
   agents(): Promise<AgentRecord[]> {

@@ -46,8 +46,10 @@ export async function serve(answer) {
   return { url: `http://127.0.0.1:${server.address().port}`, requests, server };
 }
 
+export const cliPath = join(root, "dist/cli/main.js");
+
 export function startCli(args, { cwd, env } = {}) {
-  const child = spawn(process.execPath, [join(root, "dist/cli/main.js"), ...args], {
+  const child = spawn(process.execPath, [cliPath, ...args], {
     cwd,
     env: { ...process.env, ...env },
   });

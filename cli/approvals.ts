@@ -1,0 +1,70 @@
+import { userInfo } from "node:os";
+import { StoreError, type ApprovalRecord, type SqlStore } from "../runtime/store/index.js";
+import { openStore } from "./open-store.js";
+
+export interface ApprovalsOptions {
+  readonly store?: string;
+  readonly format?: "text" | "json";
+  readonly by?: string;
+  readonly note?: string;
+}
+
+export function listApprovals({ store: url, format }: ApprovalsOptions): Promise<number> {
+  return withStore(url, async (store) => {
+    const pending = await store.approvals({ pending: true, limit: 1_000 });
+    console.log(
+      format === "json"
+        ? JSON.stringify(pending)
+        : pending.map(describe).join("\n\n") || "No call waits for review.",
+    );
+    return 0;
+  });
+}
+
+export function settleApproval(
+  id: string,
+  status: "approved" | "rejected",
+  { store: url, by, note }: ApprovalsOptions,
+): Promise<number> {
+  return withStore(url, async (store) => {
+    const before = await store.settle(id, status, { by: by || userInfo().username, note });
+    if (before === "pending") console.log(`The request is ${status}.`);
+    else console.error(`error: the request is ${before ?? "unknown"}, not pending.`);
+    return before === "pending" ? 0 : 1;
+  });
+}
+
+async function withStore(
+  url: string | undefined,
+  work: (store: SqlStore) => Promise<number>,
+): Promise<number> {
+  const store = openStore(url);
+  try {
+    return await work(store);
+  } catch (error) {
+    if (!(error instanceof StoreError)) throw error;
+    console.error(`error: the store cannot be used: ${error.message}.`);
+    return 1;
+  } finally {
+    await store.close();
+  }
+}
+
+function describe({ id, agent, report, expiresAt }: ApprovalRecord): string {
+  const held = report.reasons.map(({ rule }) => rule).join(", ") || "having no rule";
+  const lines = [
+    `${id}  ${agent}  until ${expiresAt.toISOString()}`,
+    `  ${report.preview}`,
+    `  ${report.tool} ${JSON.stringify(report.args)}`,
+    `  held by ${held}`,
+  ];
+  // A model chose the exported values, and must not steer the reviewer's terminal.
+  return lines
+    .map((line) =>
+      line.replace(
+        /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+        (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
+      ),
+    )
+    .join("\n");
+}

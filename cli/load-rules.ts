@@ -1,0 +1,38 @@
+import type { RuleSetIr } from "../compiler/check/ir.js";
+import { checkFile } from "../compiler/index.js";
+import type { RuleSet } from "../runtime/rule-set.js";
+import type { RuntimeOptions } from "../runtime/runtime-types.js";
+import { sourceOpener, sourcesOf } from "./open-sources.js";
+import { printDiagnostics } from "./print-diagnostics.js";
+import { readText } from "./read-text.js";
+
+export interface Loaded {
+  readonly ir: RuleSetIr;
+  readonly rules: RuleSet;
+  readonly options: Pick<RuntimeOptions, "sources" | "onSourceError">;
+}
+
+/** Compiles a rule file in memory and opens its Sources. Undefined if it has errors, which are printed. */
+export async function loadRules(
+  file: string,
+  sourceFlags: readonly string[] | undefined,
+): Promise<Loaded | undefined> {
+  const { ir, diagnostics } = await checkFile(file, readText);
+  printDiagnostics(diagnostics, "text");
+  if (!ir) return undefined;
+  const open = sourceOpener(ir, sourceFlags);
+  const opened = await Promise.all(
+    sourcesOf(ir).map(async (name) => [name, await open(name)] as const),
+  );
+  const rules = await (await import("../compiler/load-module.js")).loadRuleSet(ir);
+  const onSourceError: RuntimeOptions["onSourceError"] = ({ message }, { source }) =>
+    warnOnce(`the Source \`${source}\` failed: ${message}`);
+  return { ir, rules, options: { sources: Object.fromEntries(opened), onSourceError } };
+}
+
+const warned = new Set<string>();
+
+/** Give it our own messages, never a driver's, which may quote a value. */
+export function warnOnce(warning: string): void {
+  if (warned.size < warned.add(warning).size) console.error(`warning: ${warning}`);
+}

@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { onTestFinished } from "vitest";
+import { cliPath, folderWith, jsonLines, root, startCli } from "./scratch.js";
+
+export const shopCommand = ["--", process.execPath, join(root, "test/support/shop-server.js")];
+
+export function proxyFolder(rules, files = {}) {
+  const cwd = folderWith({ "rules.yaml": JSON.stringify(rules), effects: "", ...files });
+  return { cwd, effects: () => jsonLines(readFileSync(join(cwd, "effects"), "utf8")) };
+}
+
+/** The proxy as an HTTP server. It gives its URL. */
+export async function listeningProxy(cwd, flags, env) {
+  const child = startCli(["proxy", "rules.yaml", "--port", "0", ...flags], { cwd, env });
+  const exited = once(child, "exit");
+  onTestFinished(() => (child.kill(), exited));
+  for await (const line of createInterface({ input: child.stderr })) {
+    if (line.startsWith("Listening on "))
+      return (child.stderr.resume(), new URL(line.split(" ")[2]));
+  }
+  throw new Error("The proxy did not start.");
+}
+
+/** The official client, connected through the proxy. `elicit` answers the proxy's questions. */
+export async function proxyClient(
+  cwd,
+  flags,
+  { over = "stdio", revision = "2025", elicit, env } = {},
+) {
+  const versionNegotiation = { mode: revision === "2025" ? "legacy" : { pin: "2026-07-28" } };
+  const client = new Client(
+    { name: "test", version: "1" },
+    { versionNegotiation, capabilities: elicit ? { elicitation: {} } : {} },
+  );
+  if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
+  const command = {
+    command: process.execPath,
+    args: [cliPath, "proxy", "rules.yaml", ...flags],
+    cwd,
+    env,
+    stderr: "ignore",
+  };
+  await client.connect(
+    over === "stdio"
+      ? new StdioClientTransport(command)
+      : new StreamableHTTPClientTransport(await listeningProxy(cwd, flags, env)),
+  );
+  onTestFinished(() => client.close());
+  /** The result's text, with `!` before an error's. */
+  const call = async (name, args = {}, options, more) => {
+    const { isError, content } = await client.callTool({ name, arguments: args, ...more }, options);
+    return (isError ? "!" : "") + content[0].text;
+  };
+  return { client, call };
+}
