@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-
-const MAX_BYTES = 10_000_000;
+import { MAX_FILE_BYTES } from "../compiler/read/yaml.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -9,7 +8,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 export function readText(path: string): string {
   let bytes;
   try {
-    if (statSync(path).size > MAX_BYTES) throw new Error("it is over the limit of 10 MB");
+    if (statSync(path).size > MAX_FILE_BYTES) throw new Error("it is over the limit of 10 MB");
     bytes = readFileSync(path);
   } catch (cause) {
     throw new Error(describeFileError(cause), { cause });

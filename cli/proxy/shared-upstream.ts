@@ -88,18 +88,16 @@ export class SharedUpstream {
       method === undefined ? id : (params?.progressToken ?? subscription),
     );
     if (route === undefined) return;
-    if (method === undefined) this.#routes.delete(id);
-    const restored =
-      method === undefined
-        ? { id: route.id }
-        : subscription === undefined
-          ? { params: { ...params, progressToken: route.progressToken } }
-          : {
-              params: {
-                ...params,
-                _meta: { ...params?._meta, [SUBSCRIPTION_ID_META_KEY]: route.id },
-              },
-            };
-    route.channel.onmessage?.({ ...message, ...restored } as JSONRPCMessage);
+    const deliver = (restored: Loose): void =>
+      route.channel.onmessage?.({ ...message, ...restored } as JSONRPCMessage);
+    if (method === undefined) {
+      this.#routes.delete(id);
+      deliver({ id: route.id });
+    } else if (subscription === undefined) {
+      deliver({ params: { ...params, progressToken: route.progressToken } });
+    } else {
+      const _meta = { ...params?._meta, [SUBSCRIPTION_ID_META_KEY]: route.id };
+      deliver({ params: { ...params, _meta } });
+    }
   }
 }

@@ -7,6 +7,7 @@ import type { RuleIr, ToolIr } from "./ir.js";
 import { Lets } from "./lets.js";
 import { checkLimits } from "./limits.js";
 import { checkLocks } from "./locks.js";
+import { requestsOf } from "./lookup.js";
 import { checkPreview, checkReportArgs, previewNames, withoutArgs } from "./preview.js";
 import { schemaType } from "./schema-type.js";
 import { Scope } from "./scope.js";
@@ -124,7 +125,7 @@ function checkOnce(tool: ToolScope): ToolIr {
     rules,
     limits: checkLimits(tool),
     locks: checkLocks(tool, rules),
-    sources: [...new Set(rules.flatMap(sourcesOf))],
+    sources: [...new Set(rules.flatMap(requestsOf).map(({ lookup }) => lookup.source))],
     preview: spec.preview && checkPreview(tool, spec.preview),
     reportArgs: checkReportArgs(tool),
     named: [...tool.named].sort(),
@@ -136,9 +137,4 @@ function freeLabel(uses: Map<string, number>, prefix: string, name: string): str
   const count = (uses.get(`${prefix}/${name}`) ?? 0) + 1;
   uses.set(`${prefix}/${name}`, count);
   return count === 1 ? name : freeLabel(uses, prefix, `${name}-${count}`);
-}
-
-function sourcesOf({ body }: RuleIr): string[] {
-  const asked = body.kind === "check" ? [body, ...(body.when?.loads ?? [])] : [];
-  return [...asked, ...body.condition.loads].map(({ request }) => request.lookup.source);
 }

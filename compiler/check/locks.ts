@@ -3,6 +3,7 @@ import { parsePath, type Step } from "../../grammar/path.js";
 import type { Text } from "../read/tree.js";
 import { contextValue } from "./access.js";
 import type { Expr, InputPath, LockIr, Request, RuleIr, Variable } from "./ir.js";
+import { requestsOf } from "./lookup.js";
 import { textOf } from "./nodes.js";
 import { PATH_FORMS } from "./paths.js";
 import { withoutArgs } from "./preview.js";
@@ -40,13 +41,12 @@ function namedLock(tool: ToolScope, text: Text): LockIr[] {
   return [];
 }
 
-function locksOfRule({ reach, body }: RuleIr): LockIr[] {
+function locksOfRule(rule: RuleIr): LockIr[] {
   const loops = new Map<Variable, InputPath | undefined>();
-  for (const step of reach)
+  for (const step of rule.reach)
     if (step.kind === "each")
       loops.set(step.element, further(pathOf(step.list, loops), { kind: "each" }));
-  const asking = body.kind === "check" ? [body, ...(body.when?.loads ?? [])] : [];
-  return [...asking, ...body.condition.loads].map(({ request }) => lockOf(request, loops));
+  return requestsOf(rule).map((request) => lockOf(request, loops));
 }
 
 function lockOf({ lookup, values, bounds }: Request, loops: Loops): LockIr {

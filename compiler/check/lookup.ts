@@ -2,7 +2,7 @@ import type { Range } from "../../grammar/ast.js";
 import type { Lookup } from "../../runtime/source.js";
 import type { LookupSpec } from "../read/spec.js";
 import { expect, mismatch } from "./coerce.js";
-import type { Expr, Owner, Request } from "./ir.js";
+import type { Expr, Owner, Request, RuleIr } from "./ir.js";
 import { checked, read, withCheckedElements } from "./nodes.js";
 import { resolvePlaceholder } from "./paths.js";
 import { Scope, whole } from "./scope.js";
@@ -33,6 +33,12 @@ const STRICTEST_FIRST = ["scalars", "either", "quantity", "segment", "queryValue
 
 export function rowsType(): Type {
   return listOf(plain("object"));
+}
+
+/** All that a rule may ask, itself or through a `let`. */
+export function requestsOf({ body }: RuleIr): Request[] {
+  const asking = body.kind === "check" ? [body, ...(body.when?.loads ?? [])] : [];
+  return [...asking, ...body.condition.loads].map(({ request }) => request);
 }
 
 export function checkLookup(

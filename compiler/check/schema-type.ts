@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import { isJsonObject } from "../read/definitions.js";
-import { inferredType, listOf, unknownType, type Type } from "./types.js";
+import { inferredType, listOf, sharedDemands, unknownType, type Type } from "./types.js";
 
 /** Beyond these, a value's type is left to the run-time checks. */
 const MAX_DEPTH = 32;
@@ -151,14 +151,7 @@ function unite(all: readonly Type[]): Type {
   if (first === undefined) return { kind: nullable ? "null" : "unknown", nullable };
   if (types.some(({ kind }) => kind !== first.kind)) return { kind: "unknown", nullable };
   if (types.length === 1) return { ...first, nullable };
-  const united: Type = {
-    kind: first.kind,
-    nullable,
-    integer: types.every(({ integer }) => integer),
-  };
-  if (types.every(({ options }) => options)) {
-    united.options = [...new Set(types.flatMap(({ options }) => options ?? []))];
-  }
+  const united: Type = { kind: first.kind, nullable, ...sharedDemands(types) };
   if (first.kind === "list") united.element = unite(types.flatMap(({ element }) => element ?? []));
   if (first.kind === "object") {
     united.fields = combineFields(types, (found) => ({

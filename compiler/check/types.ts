@@ -68,11 +68,15 @@ export function join(types: readonly Type[]): Type {
   if (types.every((type) => type === first)) return first;
   if (first.kind === "list") return listOf(join(types.map(elementOf)));
   if (first.kind === "object") return joinObjects(types);
-  const joined: Type = { kind: first.kind, integer: types.every(({ integer }) => integer) };
-  if (types.every(({ options }) => options)) {
-    joined.options = [...new Set(types.flatMap(({ options }) => options ?? []))];
-  }
-  return joined;
+  return { kind: first.kind, ...sharedDemands(types) };
+}
+
+/** Whole numbers and options are demanded of a value only if each of its possible types does so. */
+export function sharedDemands(types: readonly Type[]): Pick<Type, "integer" | "options"> {
+  const integer = types.every((type) => type.integer);
+  return types.every(({ options }) => options)
+    ? { integer, options: [...new Set(types.flatMap(({ options }) => options ?? []))] }
+    : { integer };
 }
 
 function joinObjects(types: readonly Type[]): Type {

@@ -1,7 +1,6 @@
+import { PATH_PLACEHOLDER } from "../../runtime/fill-path.js";
 import type { Slot } from "./lookup.js";
 import type { Scope } from "./scope.js";
-
-const PLACEHOLDER = /\{([^{}]*)\}/g;
 
 /** What must not stand in a path outside its placeholders. */
 const faults: readonly (readonly [RegExp, problem: string, help: string])[] = [
@@ -30,7 +29,7 @@ export function checkUrlPath(scope: Scope): Slot[] {
     start: index,
     end: index + found.length,
   });
-  const blanked = path.replace(PLACEHOLDER, (found) => "_".repeat(found.length));
+  const blanked = path.replace(PATH_PLACEHOLDER, (found) => "_".repeat(found.length));
   for (const [pattern, problem, help] of faults) {
     const found = pattern.exec(blanked);
     if (found) scope.fail("invalid_url_path", rangeOf(found), problem, help);
@@ -44,7 +43,7 @@ export function checkUrlPath(scope: Scope): Slot[] {
     );
   }
   const queryStart = `${blanked}?`.indexOf("?");
-  return [...path.matchAll(PLACEHOLDER)].map((found) => ({
+  return [...path.matchAll(PATH_PLACEHOLDER)].map((found) => ({
     name: found[1] ?? "",
     scope,
     reading: found.index < queryStart ? "segment" : "queryValue",

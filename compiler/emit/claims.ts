@@ -4,21 +4,13 @@ import type { InputPath, LimitIr, LockIr } from "../check/ir.js";
 import { numberLiteral } from "../check/nodes.js";
 import { comment, joined, lines, literal, member, object, ts, type Code } from "./code.js";
 import { emit, emitAll, isInherited } from "./expression.js";
+import { catchingFaults } from "./rule.js";
 import type { ToolWriter } from "./tool-writer.js";
 
 export function emitPick(root: Code, steps: InputPath["steps"]): Code {
   const [{ name }] = steps;
   if (steps.length === 1 && !isInherited(name)) return member(root, name);
   return ts`rt.pick(${root}, ${steps.map((step) => literal(step.kind === "field" ? step.name : "[]"))})`;
-}
-
-export function emitLimitEntry({ id, argument, onFail, message }: LimitIr): Code {
-  const settings = object([
-    ["argument", argument === undefined ? undefined : literal(argument)],
-    ["onFail", literal(onFail)],
-    ["message", message === undefined ? undefined : literal(message.trim())],
-  ]);
-  return ts`rt.limit(${literal(id)}, ${settings})`;
 }
 
 /** `entries` name the limits' entries in the tool's table. */
@@ -56,5 +48,5 @@ function emitLimit(tool: ToolWriter, limit: LimitIr, entry: Code): Code {
     ["max", emit(block, numberLiteral(limit.max))],
   ]);
   block.add(ts`call.charge(${entry}, ${settings}, ${amount}, [${per}]);`);
-  return ts`${comment([`Limit: ${limit.quote}`])}\ntry {\n${block.code}\n} catch (fault) {\ncall.fault(${entry}, fault);\n}`;
+  return ts`${comment([`Limit: ${limit.quote}`])}\n${catchingFaults(block, entry)}`;
 }

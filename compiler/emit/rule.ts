@@ -1,6 +1,6 @@
-import type { CheckIr, Condition, Reach, RuleIr } from "../check/ir.js";
+import type { CheckIr, Condition, LimitIr, Reach, RuleIr } from "../check/ir.js";
 import type { Block } from "./block.js";
-import { comment, formatterNote, literal, object, ts, type Code } from "./code.js";
+import { comment, formatterNote, identifier, literal, object, ts, type Code } from "./code.js";
 import { emit, emitAll, emitNegated } from "./expression.js";
 import { emitLet, quoteRule } from "./lets.js";
 import { emitLookup } from "./lookup.js";
@@ -10,15 +10,25 @@ import type { ToolWriter } from "./tool-writer.js";
 /** With more, each gets a function: tsc gives up on following the branches of a very long one. */
 const MAX_INLINE_RULES = 100;
 
-/** The rule's entry in its tool's table: all but the predicate. */
-export function emitRuleEntry({ id, argument, onFail, message, body }: RuleIr): Code {
+/** The entry of a rule or a limit in its tool's table: all but the predicate. */
+export function emitEntry(rule: RuleIr | LimitIr): Code {
+  const { id, argument, onFail, message } = rule;
+  const body = "body" in rule ? rule.body : undefined;
   const settings = object([
     ["argument", argument === undefined ? undefined : literal(argument)],
     ["onFail", literal(onFail)],
     ["message", message === undefined ? undefined : literal(message.trim())],
-    ["readsRows", body.kind === "policy" && body.condition.loads.length > 0 ? ts`true` : undefined],
+    [
+      "readsRows",
+      body?.kind === "policy" && body.condition.loads.length > 0 ? ts`true` : undefined,
+    ],
   ]);
-  return ts`${body.kind === "policy" ? ts`rt.policy` : ts`rt.check`}(${literal(id)}, ${settings})`;
+  return ts`rt.${identifier(body?.kind ?? "limit")}(${literal(id)}, ${settings})`;
+}
+
+/** Whatever the block throws is a fault of this entry. */
+export function catchingFaults(block: Block, entry: Code): Code {
+  return ts`try {\n${block.code}\n} catch (fault) {\ncall.fault(${entry}, fault);\n}`;
 }
 
 /** The statements that apply a rule. `entry` names its table entry. */
@@ -30,10 +40,7 @@ export function emitRule(tool: ToolWriter, rule: RuleIr, entry: Code): Code {
       inner.add(ts`call.ground(${entry}, async () => {\n${emitGrounded(inner.inner(), rule)}\n});`);
     else inner.add(ts`if (${emitNegated(inner, rule.body.condition.expr)}) call.fail(${entry});`);
   });
-  const guarded =
-    waits && rule.reach.length === 0
-      ? block.code
-      : ts`try {\n${block.code}\n} catch (fault) {\ncall.fault(${entry}, fault);\n}`;
+  const guarded = waits && rule.reach.length === 0 ? block.code : catchingFaults(block, entry);
   const statement = ts`${formatterNote(guarded)}${guarded}`;
   if (tool.ir.rules.length <= MAX_INLINE_RULES) return ts`${heading(rule)}\n${statement}`;
   const name = tool.locals.claimForInner(camel("apply", rule.argument ?? "", rule.label));

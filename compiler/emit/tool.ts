@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { pathText } from "../../grammar/path.js";
 import type { Outcome } from "../../runtime/reason.js";
 import type { ToolIr } from "../check/ir.js";
-import { emitClaims, emitLimitEntry, emitPick } from "./claims.js";
+import { emitClaims, emitPick } from "./claims.js";
 import { comment, joined, lines, literal, object, template, ts, type Code } from "./code.js";
 import type { ModuleWriter, Section } from "./module-writer.js";
 import { camel, Names, pascal } from "./names.js";
-import { emitRule, emitRuleEntry } from "./rule.js";
+import { emitEntry, emitRule } from "./rule.js";
 import { ToolWriter } from "./tool-writer.js";
 import { emitFields, emitType } from "./types.js";
 
@@ -111,8 +111,8 @@ function emitFunctions(
   }));
   const limits = ir.limits.map((limit) => ({ limit, entry: entryNames.claim(camel(limit.label)) }));
   const entries = [
-    ...rules.map(({ rule, entry }) => ts`${entry}: ${emitRuleEntry(rule)}`),
-    ...limits.map(({ limit, entry }) => ts`${entry}: ${emitLimitEntry(limit)}`),
+    ...rules.map(({ rule, entry }) => ts`${entry}: ${emitEntry(rule)}`),
+    ...limits.map(({ limit, entry }) => ts`${entry}: ${emitEntry(limit)}`),
   ];
   if (table) section.constant(table, ts`{\n${entries}\n}`);
 

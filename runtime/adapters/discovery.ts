@@ -20,10 +20,10 @@ export interface AdapterOptions {
 
 /** The name that the rules know a tool by. */
 export function ruleNameOf(name: string, rules: RuleSet, { prefix = [] }: AdapterOptions): string {
-  const isKnown = (one: string): boolean =>
-    rules.tools.some(({ settings }) => settings.name === one);
-  const found = isKnown(name) ? undefined : [prefix].flat().find((start) => name.startsWith(start));
-  return name.slice(found?.length ?? 0);
+  const found = [prefix].flat().find((start) => name.startsWith(start));
+  return !found || rules.tools.some(({ settings }) => settings.name === name)
+    ? name
+    : name.slice(found.length);
 }
 
 /** Undefined where the schema does not list them all. */
@@ -60,7 +60,8 @@ export function findGaps(
       if (tool.interceptable === false && unruled === undefined) {
         return `\`${tool.name}\` runs where it cannot be stopped, so its rules would not apply. If that is meant, list it in \`without\`.`;
       }
-      const lacking = needed.filter((argument) => argumentsOf(tool)?.includes(argument) === false);
+      const offered = argumentsOf(tool);
+      const lacking = needed.filter((argument) => offered?.includes(argument) === false);
       return lacking.map(
         (argument) =>
           `The rules of \`${name}\` name the argument \`${argument}\`, which the tool does not have.`,

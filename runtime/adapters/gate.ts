@@ -30,8 +30,6 @@ const FAILED: Stopped = {
 };
 
 export class Gate {
-  readonly #names = new Map<string, string>();
-
   constructor(
     private readonly rail: Rail,
     private readonly options: AdapterOptions = {},
@@ -59,11 +57,7 @@ export class Gate {
   }
 
   ruleName(name: string): string {
-    const known =
-      this.#names.get(name) ?? ruleNameOf(name, internalsOf(this.rail).rules, this.options);
-    // Names that the model makes up must not fill the map.
-    if (known in internalsOf(this.rail).table) this.#names.set(name, known);
-    return known;
+    return ruleNameOf(name, internalsOf(this.rail).rules, this.options);
   }
 
   /**

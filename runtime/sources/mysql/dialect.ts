@@ -1,18 +1,13 @@
 import { permanent } from "../../source.js";
-import { scalarText, type Scalar } from "../../values/bind.js";
+import type { Scalar } from "../../values/bind.js";
 import { toInstant } from "../../values/instant.js";
 import { isNum } from "../../values/number.js";
 import { isPlainNumber, plainQuantity } from "../sql/quantity.js";
-import type { KeyParts, SqlDialect } from "../sql/statement.js";
+import { spelling, type KeyParts, type SqlDialect } from "../sql/statement.js";
 import { shiftedToUtc } from "../sql/time.js";
 
 /** ER_DATA_OUT_OF_RANGE, which EXP(1000) raises. */
 export const PROBE_ERRNO = 1690;
-
-/** Always text: against a number, the server reads every id that is not one as 0. */
-function spelling(value: Scalar): string {
-  return scalarText(typeof value === "boolean" ? Number(value) : value);
-}
 
 function inUtc(value: Scalar): string {
   const text = plainQuantity(spelling(value));
@@ -50,6 +45,7 @@ function asStored({ column, operands }: KeyParts<string>): string {
   return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^-?[0-9]+$')`;
 }
 
+/** Every value is sent as text: against a number, the server reads every id that is not one as 0. */
 export const dialect: SqlDialect<string> = {
   name: "mysql",
   classOf,

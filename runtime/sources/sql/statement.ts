@@ -1,7 +1,7 @@
 import type { Position } from "../../../grammar/sql/placeholders.js";
 import type { Dialect } from "../../../grammar/sql/tokens.js";
 import type { Bound } from "../../source.js";
-import type { Scalar } from "../../values/bind.js";
+import { scalarText, type Scalar } from "../../values/bind.js";
 import type { Key, Slot, Template } from "./template.js";
 
 /**
@@ -91,6 +91,11 @@ export function writeStatement<Value>(
   const writtenSql =
     form === "written" ? sql : writeStatement(template, dialect, "written", samples).sql;
   return { sql, parameters, writtenSql };
+}
+
+/** A value as text, for a database whose booleans are 0 and 1. */
+export function spelling(value: Scalar): string {
+  return scalarText(typeof value === "boolean" ? Number(value) : value);
 }
 
 export function bindAll<Value>(

@@ -1,8 +1,8 @@
 import { permanent } from "../../source.js";
-import { scalarText, type Scalar } from "../../values/bind.js";
+import type { Scalar } from "../../values/bind.js";
 import { Decimal, exact } from "../../values/number.js";
 import { isPlainNumber, plainQuantity } from "../sql/quantity.js";
-import type { KeyParts, SqlDialect } from "../sql/statement.js";
+import { spelling, type KeyParts, type SqlDialect } from "../sql/statement.js";
 
 export type SqliteValue = string | number | bigint;
 
@@ -25,10 +25,6 @@ function toSqlite(value: Scalar): SqliteValue {
 function toQuantity(value: Scalar): SqliteValue {
   if (typeof value !== "string") return toSqlite(value);
   return isPlainNumber(value) ? toSqlite(exact(value)) : plainQuantity(value);
-}
-
-function spelling(value: Scalar): string {
-  return scalarText(typeof value === "boolean" ? Number(value) : value);
 }
 
 function otherType(value: Scalar): SqliteValue {
