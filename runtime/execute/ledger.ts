@@ -83,8 +83,11 @@ export interface Agent {
 export interface Ledger {
   /** Adds tools that an adapter has found to the inventory. */
   discover?(tools: readonly InventoryEntry[]): void;
-  /** Takes all the locks or none. False means that another process holds one. */
-  lock?(id: string, locks: readonly string[]): Promise<boolean>;
+  /**
+   * Takes all the locks or none, but for those that the `enclosing` calls hold in this store. False
+   * means that another process holds one.
+   */
+  lock?(id: string, locks: readonly string[], enclosing: readonly string[]): Promise<boolean>;
   /** Reads what the judge needs, and records its ruling, as one atomic step. */
   admit<R extends Ruling>(attempt: Attempt, judge: Judge<R>): Promise<R>;
   /** Neither rejects: what cannot be written now is written later. */

@@ -20,7 +20,7 @@ export class Locks {
 
   constructor(
     private readonly id: string,
-    private readonly keys: ReadonlySet<string>,
+    private readonly keys: Set<string>,
   ) {}
 
   /** False if they were not free in time. Call `release` whatever happens. */
@@ -34,7 +34,7 @@ export class Locks {
       this.#outer.find(({ keys }) => keys.has(key));
     // What an enclosing tool holds is shared with it, but not with the other calls that it makes.
     const names = [...this.keys].map((key) => `${ownerOf(key)?.id} ${key}`);
-    const shared = [...this.keys].filter((key) => !ownerOf(key));
+    const outerIds = this.#outer.map(({ id }) => id);
     // Of two that wait on each other, one must give up first.
     const until =
       performance.now() + timeoutMs * (this.#outer.length > 0 ? 1 - Math.random() / 2 : 1);
@@ -44,17 +44,20 @@ export class Locks {
     };
 
     for (let taken; (taken = names.find((name) => held.has(name)));) {
-      if (!(await waited(timeoutMs, held.get(taken)))) return false;
+      if (await waited(timeoutMs, held.get(taken))) continue;
+      // A monitored tool runs all the same, and must not lend what it never got.
+      this.keys.clear();
+      return false;
     }
     const freed = new Promise<void>((resolve) => {
       this.#free = async () => {
-        if (shared.length > 0) await ledger.unlock?.(this.id);
+        await ledger.unlock?.(this.id);
         for (const name of names) held.delete(name);
         resolve();
       };
     });
     for (const name of names) held.set(name, freed);
-    while (shared.length > 0 && (await ledger.lock?.(this.id, shared)) === false) {
+    while (names[0] && (await ledger.lock?.(this.id, [...this.keys], outerIds)) === false) {
       if (!(await waited(POLL_MS * (0.5 + Math.random())))) return false;
     }
     return true;

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type {
   Agent,
   Attempt,
@@ -14,8 +14,17 @@ import { permanent } from "../source.js";
 import { admit } from "./admit.js";
 import { beat, register } from "./agents.js";
 import { findApproval, settle, statusAt } from "./approvals.js";
+import type { Engine } from "./engine.js";
 import { metaOrSet } from "./migrations.js";
-import { bury, buryTheDead, holdsLocks, markSeen, releaseLocks, takeLocks } from "./processes.js";
+import {
+  bury,
+  buryTheDead,
+  holdsLocks,
+  inChunks,
+  markSeen,
+  releaseLocks,
+  takeLocks,
+} from "./processes.js";
 import { prune } from "./retention.js";
 import type { Db } from "./schema.js";
 import { untilDone, type Session } from "./session.js";
@@ -23,7 +32,14 @@ import { untilDone, type Session } from "./session.js";
 const BEATS_PER_LEASE = 5;
 const PRUNE_EVERY_MS = 600_000;
 
-type Write = (db: Db) => Promise<unknown>;
+/** Each write of a batch takes a turn, and PostgreSQL has room for a few thousand of those. */
+const MAX_BATCH = 100;
+
+/** What ends a call in the store. */
+interface Write {
+  readonly callId: string;
+  readonly run: (db: Db) => Promise<unknown>;
+}
 
 export interface MemberSettings {
   readonly secret: string;
@@ -37,10 +53,17 @@ export class Member implements Ledger {
   readonly #owed = new Set<Write>();
   readonly #discovered = new Map<string, InventoryEntry>();
   #batch: { writes: Write[]; written: Promise<void> } | undefined;
-  readonly #locking = new Set<string>();
+  /** The calls that may hold locks in the store, each with the calls whose locks it relies on. */
+  readonly #locking = new Map<string, readonly string[]>();
+  /** The calls that the store may have as running. */
   readonly #running = new Set<string>();
   readonly #heartbeat: NodeJS.Timeout;
-  #beating: Promise<unknown> | undefined;
+  #renewing: Promise<void> | undefined;
+  #tidying: Promise<unknown> | undefined;
+  /** By the wall clock, which also runs while the machine sleeps. */
+  #renewedAt = 0;
+  #refusing = false;
+  #lastError: unknown;
   #nextPruning = 0;
   #joined = false;
   #unregistered = false;
@@ -54,7 +77,7 @@ export class Member implements Ledger {
         const check = this.#hash("key", "");
         if ((await metaOrSet(db, "key_check", check)) !== check)
           throw permanent("the store was made with another secret");
-        await markSeen(db, engine, this.id);
+        await markSeen(db, engine, this.id, this.settings.leaseMs);
         await register(db, this.agent, this.#discovered.values(), this.id);
       });
       this.#joined = true;
@@ -67,12 +90,13 @@ export class Member implements Ledger {
     private readonly agent: Agent,
     private readonly settings: MemberSettings,
   ) {
-    const beatNow = (): void =>
-      void (this.#beating ??= this.#beat()
-        .catch(() => {})
-        .finally(() => (this.#beating = undefined)));
+    const beatNow = (): void => void this.#beat().catch(() => {});
     this.#heartbeat = setInterval(beatNow, settings.leaseMs / BEATS_PER_LEASE).unref();
     beatNow();
+  }
+
+  get busy(): boolean {
+    return this.#running.size + this.#locking.size > 0;
   }
 
   now(): number {
@@ -92,15 +116,17 @@ export class Member implements Ledger {
     void this.#register().catch(() => {});
   }
 
-  lock(id: string, locks: readonly string[]): Promise<boolean> {
+  async lock(id: string, locks: readonly string[], enclosing: readonly string[]): Promise<boolean> {
     const hashes = locks.map((lock) => this.#hash("lock", lock)).sort();
-    return this.#joinedDo(async () => {
-      const taken = await this.session.transact([], (db, engine) =>
-        takeLocks(db, engine, hashes, id, this.id),
-      );
-      if (taken) this.#locking.add(id);
-      return taken;
+    const holders = await this.#begin([id], (db, engine) => {
+      this.#checkOpen();
+      // Before the commit, whose answer may never come.
+      this.#locking.set(id, []);
+      return takeLocks(db, engine, hashes, { call_id: id, process_id: this.id }, enclosing);
     });
+    if (holders) this.#locking.set(id, holders);
+    else this.#locking.delete(id);
+    return holders !== undefined;
   }
 
   async admit<R extends Ruling>(attempt: Attempt, judge: Judge<R>): Promise<R> {
@@ -112,20 +138,24 @@ export class Member implements Ledger {
     }));
     const admitting = async (db: Db): Promise<R> => {
       // After a long outage others may have taken this process for dead, and its facts are then stale.
-      if (this.#locking.has(id) && !(await holdsLocks(db, id)))
-        throw permanent("the call's locks were lost");
-      return admit(db, this.agent, this.id, { ...attempt, binding, charges }, judge);
+      for (const holder of this.#locking.get(id) ?? [])
+        if (!(await holdsLocks(db, holder))) throw permanent("the call's locks were lost");
+      const ruling = await admit(db, this.agent, this.id, { ...attempt, binding, charges }, judge);
+      this.#checkOpen();
+      if (ruling.runs) this.#running.add(id);
+      return ruling;
     };
-    const ruling = await this.#joinedDo(() =>
-      this.session.transact([binding, ...charges.map(({ counter }) => counter)], admitting),
-    );
-    if (ruling.runs) this.#running.add(id);
+    const turns = [id, binding, ...charges.map(({ counter }) => counter)];
+    const ruling = await this.#begin(turns, admitting);
+    // A transaction is tried again if its connection drops, and may then rule otherwise.
+    if (!ruling.runs) this.#running.delete(id);
     return ruling;
   }
 
   async finish(id: string, result: ToolResult): Promise<void> {
+    if (!this.#running.has(id)) return;
     const finished = { result, finished_at: this.agent.now(), process_id: null };
-    await this.#owe((db) =>
+    await this.#owe(id, (db) =>
       db
         .updateTable("actionrail_activity")
         .set(finished)
@@ -137,7 +167,8 @@ export class Member implements Ledger {
   }
 
   async unlock(id: string): Promise<void> {
-    await this.#owe((db) => releaseLocks(db, id));
+    if (!this.#locking.has(id)) return;
+    await this.#owe(id, (db) => releaseLocks(db, id));
     this.#locking.delete(id);
   }
 
@@ -149,18 +180,34 @@ export class Member implements Ledger {
     return row && statusAt(row, this.agent.now());
   };
 
+  refuseCalls(): void {
+    this.#refusing = true;
+  }
+
+  /** It frees the locks of the whole process, so no member may be busy. */
   async leave(): Promise<void> {
-    // Its locks go with it, so tools that are still running get time to finish.
-    const deadline = this.session.deadline();
-    while (this.#running.size + this.#locking.size > 0 && deadline.remainingMs > 0) await sleep(10);
     clearInterval(this.#heartbeat);
-    await this.#beating;
+    // A renewal goes on to tidy.
+    await this.#renewing?.catch(() => {});
+    await this.#tidying?.catch(() => {});
     if (!this.#joined) return;
-    const leaving = this.session.transact([], async (db) => {
-      for (const write of this.#owed) await write(db);
-      await bury(db, [this.id]);
+    await this.#payOwed()
+      .then(() => this.session.transact([], (db) => bury(db, [this.id])))
+      .catch((error: Error) => notify(this.agent.onError, error));
+  }
+
+  #checkOpen(): void {
+    if (this.#refusing) throw permanent("the store is closed");
+  }
+
+  /** A step towards a tool. On a lease that has run out, others would free its locks as it starts. */
+  #begin<T>(turns: readonly string[], work: (db: Db, engine: Engine) => Promise<T>): Promise<T> {
+    const stale = (): boolean => Math.abs(Date.now() - this.#renewedAt) > this.settings.leaseMs / 2;
+    return this.#joinedDo(async () => {
+      // Twice, as the renewal that is under way may date from before the gap.
+      for (let tries = 2; tries > 0 && stale() && !this.#refusing; tries--) await this.#renew();
+      return this.session.transact(turns, work);
     });
-    await leaving.catch((error: Error) => notify(this.agent.onError, error));
   }
 
   /** As UTF-16, since UTF-8 gives all lone surrogates the same bytes. */
@@ -178,30 +225,46 @@ export class Member implements Ledger {
       return result;
     } catch (error) {
       this.#failing = true;
-      void notify(this.agent.onError, error as Error);
+      // A step that waited for the heartbeat fails with the same error.
+      if (error !== this.#lastError) void notify(this.agent.onError, error as Error);
+      this.#lastError = error;
       throw error;
     }
   }
 
   /** Writes that are owed in one turn of the event loop share a commit. */
-  async #owe(write: Write): Promise<void> {
-    // A process that never joined has written nothing that needs an ending.
-    if (!this.#joined) return;
+  async #owe(callId: string, run: Write["run"]): Promise<void> {
+    const write = { callId, run };
     if (this.#failing) return void this.#owed.add(write);
-    const writes = this.#batch?.writes ?? [];
-    writes.push(write);
-    await (this.#batch ??= { writes, written: this.#commit(writes) }).written;
+    if (!this.#batch || this.#batch.writes.length === MAX_BATCH) {
+      const writes: Write[] = [];
+      this.#batch = { writes, written: this.#commit(writes) };
+    }
+    this.#batch.writes.push(write);
+    await this.#batch.written;
   }
 
   async #commit(writes: readonly Write[]): Promise<void> {
     await setImmediate();
-    this.#batch = undefined;
-    const writeAll = async (db: Db): Promise<void> => {
-      for (const write of writes) await write(db);
-    };
-    await this.#joinedDo(() => this.session.transact([], writeAll)).catch(() =>
-      this.#owed.add(writeAll),
-    );
+    if (this.#batch?.writes === writes) this.#batch = undefined;
+    await this.#joinedDo(() => this.#write(writes)).catch(() => {
+      for (const write of writes) this.#owed.add(write);
+    });
+  }
+
+  /** In each call's turn, so that a commit of its own that is still on its way comes first. */
+  #write(writes: readonly Write[]): Promise<void> {
+    const turns = new Set(writes.map(({ callId }) => callId));
+    return this.session.transact([...turns], async (db) => {
+      for (const { run } of writes) await run(db);
+    });
+  }
+
+  async #payOwed(): Promise<void> {
+    for (const writes of inChunks([...this.#owed], MAX_BATCH)) {
+      await this.#write(writes);
+      for (const write of writes) this.#owed.delete(write);
+    }
   }
 
   #register(): Promise<void> {
@@ -213,24 +276,37 @@ export class Member implements Ledger {
     });
   }
 
-  #beat(): Promise<void> {
-    return this.#joinedDo(async () => {
+  /** Apart, so that slow tidying cannot cost the process its lease. */
+  async #beat(): Promise<void> {
+    if (this.#renewing) return;
+    await this.#renew();
+    this.#tidying ??= this.#joinedDo(() => this.#tidy()).finally(() => (this.#tidying = undefined));
+    await this.#tidying;
+  }
+
+  #renew(): Promise<void> {
+    const renewing = async (): Promise<void> => {
+      const at = Date.now();
       await this.session.use((engine) => engine.announce(this.id, this.session.deadline()));
       await this.session.transact([], async (db, engine) => {
-        await markSeen(db, engine, this.id);
+        await markSeen(db, engine, this.id, this.settings.leaseMs);
         await beat(db, this.agent, this.id);
       });
-      if (this.#unregistered) await this.#register();
-      for (const write of this.#owed) {
-        await this.session.transact([], write);
-        this.#owed.delete(write);
-      }
-      await this.session.transact([], (db, engine) => buryTheDead(db, engine, this.id));
-      if (performance.now() < this.#nextPruning) return;
-      const more = await this.session.transact(["pruning"], (db) =>
-        prune(db, this.agent.now(), this.settings.retentionMs),
-      );
-      if (!more) this.#nextPruning = performance.now() + PRUNE_EVERY_MS;
-    });
+      this.#renewedAt = at;
+    };
+    return (this.#renewing ??= this.#joinedDo(renewing).finally(
+      () => (this.#renewing = undefined),
+    ));
+  }
+
+  async #tidy(): Promise<void> {
+    await this.#payOwed();
+    if (this.#unregistered) await this.#register();
+    await this.session.transact([], (db, engine) => buryTheDead(db, engine, this.id));
+    if (performance.now() < this.#nextPruning) return;
+    const more = await this.session.transact(["pruning"], (db) =>
+      prune(db, this.agent.now(), this.settings.retentionMs),
+    );
+    if (!more) this.#nextPruning = performance.now() + PRUNE_EVERY_MS;
   }
 }

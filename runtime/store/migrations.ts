@@ -43,7 +43,7 @@ export const migrations: readonly Migration[] = [
         .on(`actionrail_${table}`)
         .columns(columns);
 
-    await create("processes", ["id"], { text: "id", bigint: "seen_at" });
+    await create("processes", ["id"], { text: "id", bigint: "seen_at lease_ms" });
     await create("locks", ["hash"], { text: "hash call_id process_id" });
     await create("activity", [], {
       text: "id agent tool mode version outcome report approval_id? result process_id?",

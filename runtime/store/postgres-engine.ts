@@ -87,7 +87,7 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
       const started = sql<number>`(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint`;
       const { rows } = await sql<{ id: string }>`
         SELECT id FROM unnest(${processIds}::text[]) AS asked (id) LEFT JOIN actionrail_processes USING (id)
-        WHERE CASE WHEN greatest(seen_at, ${started}) + ${leaseMs} < ${now}
+        WHERE CASE WHEN greatest(seen_at, ${started}) + coalesce(lease_ms, ${leaseMs}) < ${now}
           THEN pg_try_advisory_xact_lock(hashtextextended(id, 0)) END`.execute(db);
       return rows.map(({ id }) => id);
     },

@@ -9,10 +9,15 @@ export function inChunks<T>(items: readonly T[], size = 1_000): T[][] {
   );
 }
 
-export async function markSeen(db: Db, { now }: Engine, id: string): Promise<void> {
+export async function markSeen(
+  db: Db,
+  { now }: Engine,
+  id: string,
+  lease_ms: number,
+): Promise<void> {
   await db
     .insertInto("actionrail_processes")
-    .values({ id, seen_at: now })
+    .values({ id, seen_at: now, lease_ms })
     .onConflict((conflict) => conflict.column("id").doUpdateSet({ seen_at: now }))
     .execute();
 }
@@ -52,16 +57,21 @@ export async function buryTheDead(db: Db, engine: Engine, ownId: string): Promis
   );
 }
 
-/** Takes all the locks or none. `hashes` are sorted, so that two transactions never wait on each other. */
+/**
+ * Takes all the locks or none, and borrows those of the enclosing calls. Gives the calls whose locks
+ * it then relies on. `hashes` are sorted, so that two transactions never wait on each other.
+ */
 export async function takeLocks(
   db: Db,
   engine: Engine,
   hashes: readonly string[],
-  call_id: string,
-  process_id: string,
-): Promise<boolean> {
+  { call_id, process_id }: { call_id: string; process_id: string },
+  enclosing: readonly string[],
+): Promise<string[] | undefined> {
+  const lenders = await locksOf(db, enclosing);
+  const missing = hashes.filter((hash) => !lenders.has(hash));
   const rivals = new Set<string>();
-  for (const chunk of inChunks(hashes)) {
+  for (const chunk of inChunks(missing)) {
     const { numInsertedOrUpdatedRows: taken } = await db
       .insertInto("actionrail_locks")
       .values(chunk.map((hash) => ({ hash, call_id, process_id })))
@@ -77,9 +87,20 @@ export async function takeLocks(
       if (holder.process_id !== process_id) rivals.add(holder.process_id);
     await releaseLocks(db, call_id);
     await bury(db, await engine.deadAmong(db, [...rivals]));
-    return false;
+    return undefined;
   }
-  return true;
+  return [...new Set(hashes.map((hash) => lenders.get(hash) ?? call_id))];
+}
+
+/** The call that holds each lock, by its hash. */
+async function locksOf(db: Db, callIds: readonly string[]): Promise<Map<string, string>> {
+  if (callIds.length === 0) return new Map();
+  const rows = await db
+    .selectFrom("actionrail_locks")
+    .select(["hash", "call_id"])
+    .where("call_id", "in", callIds)
+    .execute();
+  return new Map(rows.map(({ hash, call_id }) => [hash, call_id]));
 }
 
 export async function releaseLocks(db: Db, callId: string): Promise<void> {

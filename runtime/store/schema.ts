@@ -10,7 +10,7 @@ export type ActivityResult = ToolResult | "running" | "unknown";
 export interface Tables {
   actionrail_meta: { name: string; value: string };
   /** A row for each process that may hold locks. `seen_at` is on the database's clock. */
-  actionrail_processes: { id: string; seen_at: number };
+  actionrail_processes: { id: string; seen_at: number; lease_ms: number };
   actionrail_locks: { hash: string; call_id: string; process_id: string };
   actionrail_activity: {
     seq: Generated<number>;

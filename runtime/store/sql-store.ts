@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { timeoutOf } from "../deadline.js";
 import type { Agent, Ledger, Store } from "../execute/ledger.js";
 import type { Engine } from "./engine.js";
@@ -15,6 +16,7 @@ import {
 import { Session } from "./session.js";
 
 export const DEFAULT_LEASE_MS = 10_000;
+const CLOSE_POLL_MS = 10;
 const DAY_MS = 86_400_000;
 
 export interface StoreOptions {
@@ -32,6 +34,7 @@ export class SqlStore implements Store {
   readonly #session: Session;
   readonly #members: Member[] = [];
   readonly #retentionMs: number;
+  #closing: Promise<void> | undefined;
 
   constructor(
     load: () => Promise<Engine>,
@@ -46,6 +49,7 @@ export class SqlStore implements Store {
 
   /** For ActionRuntime. */
   attach(agent: Agent): Ledger {
+    if (this.#closing) throw new TypeError("The store is closed.");
     const member = new Member(this.#processId, this.#session, agent, {
       secret: this.secretOf(),
       leaseMs: this.leaseMs,
@@ -76,8 +80,23 @@ export class SqlStore implements Store {
     return this.#session.read(listAgents);
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#members.splice(0).map((member) => member.leave()));
-    await this.#session.close();
+  /** Waits `timeoutMs` for running tools. One that takes longer keeps its locks until it ends. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    // The members share one process id, so the first to leave would free the locks of all.
+    const busy = (): boolean => this.#members.some((member) => member.busy);
+    const deadline = this.#session.deadline();
+    while (busy() && deadline.remainingMs > 0) await sleep(CLOSE_POLL_MS);
+    for (const member of this.#members) member.refuseCalls();
+    const end = async (): Promise<void> => {
+      while (busy()) await sleep(CLOSE_POLL_MS, undefined, { ref: false });
+      await Promise.all(this.#members.map((member) => member.leave()));
+      await this.#session.close();
+    };
+    if (busy()) end().catch(() => {});
+    else await end();
   }
 }

@@ -1,5 +1,5 @@
-import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, mkdirSync, openSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { Kysely, sql, SqliteDialect } from "kysely";
@@ -56,9 +56,12 @@ class FileConnection implements Connection {
   }
 }
 
-export function sqliteEngine(path: string): Engine {
+export function sqliteEngine(given: string): Engine {
+  mkdirSync(dirname(given), { recursive: true });
+  createPrivately(given);
+  // Processes that reach the file by different links must look for each other in one folder.
+  const path = realpathSync(given);
   mkdirSync(`${path}-live`, { recursive: true });
-  createPrivately(path);
   const pool = new Pool(() => new FileConnection(path), { maxConnections: 1 });
   const markerOf = (processId: string): string => join(`${path}-live`, processId);
   let marker: Sqlite.Database | undefined;

@@ -168,6 +168,24 @@ onEachStore(
       expect(summary(await rail.execute("t", { id: "a" }, {}, ok))).toBe("ran");
     });
 
+    test("a monitored tool that got no lock lends none to its own calls", async () => {
+      const rail = await start({ lockTimeoutMs: 200, mode: { pair: "monitor" } });
+      const [started, finish] = [gate(), gate()];
+      const first = rail.execute(
+        "pair",
+        { from: "a", to: "a" },
+        {},
+        () => (started.open(), finish),
+      );
+      await started;
+      const { value } = await rail.execute("pair", { from: "a", to: "a" }, {}, () =>
+        rail.execute("t", { id: "a" }, {}, ok),
+      );
+      finish.open();
+      await first;
+      expect(summary(value)).toBe("blocked: lock_timeout");
+    });
+
     test("two tools that each want the other's record are parted by the deadline", async () => {
       const [rail, both] = [await start({ lockTimeoutMs: 400 }), [gate(), gate()]];
       const cross = (i, id, other) =>
