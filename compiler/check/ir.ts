@@ -76,6 +76,8 @@ export interface LockIr {
   readonly choices: readonly (readonly InputPath[])[];
   /** Set where a call without the value is blocked. */
   readonly required: boolean;
+  /** Set for one that `lock` names, whose value no lookup checks. */
+  readonly named?: true;
   /** In place of choices: a name that every call locks. */
   readonly shared?: string;
 }

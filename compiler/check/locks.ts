@@ -29,12 +29,12 @@ function namedLock(tool: ToolScope, text: Text): LockIr[] {
     if (kind === "object" || kind === "boolean")
       scope.fail("invalid_path", at, name, "Name text or a number that identifies a record.");
     const steps = keyPath(tool.args.fields, name);
-    return steps ? [{ choices: [[{ root: "args", steps }]], required: false }] : [];
+    return steps ? [{ choices: [[{ root: "args", steps }]], required: false, named: true }] : [];
   }
   const steps = parsePath(text.value.slice("ctx.".length));
   if (steps && steps.every(({ kind }) => kind !== "at")) {
     contextValue(scope, steps[0].name, at);
-    return [{ choices: [[{ root: "ctx", steps }]], required: true }];
+    return [{ choices: [[{ root: "ctx", steps }]], required: true, named: true }];
   }
   scope.fail("invalid_path", at, text.value, PATH_FORMS);
   return [];

@@ -38,11 +38,13 @@ export function emitClaims(tool: ToolWriter, entries: readonly Code[]): Code {
   return joined([...lets, ...locking, ...limits], ts`\n\n`);
 }
 
-function emitLock(tool: ToolWriter, { choices, required, shared }: LockIr): Code {
+function emitLock(tool: ToolWriter, { choices, required, named, shared }: LockIr): Code {
   if (shared !== undefined) return ts`call.lock([${literal(shared)}]);`;
   const value = ({ root, steps }: InputPath): Code => {
     const picked = emitPick(tool.input(root), steps);
-    return required ? ts`rt.known(${picked}, ${literal(`${root}.${pathText(steps)}`)})` : picked;
+    const blame = literal(`${root}.${pathText(steps)}`);
+    const given = required ? ts`rt.known(${picked}, ${blame})` : picked;
+    return named ? ts`call.keys(${given}, ${blame})` : given;
   };
   return ts`call.lock(${choices.map((paths) => ts`[${paths.map(value)}]`)});`;
 }

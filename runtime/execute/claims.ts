@@ -1,7 +1,7 @@
 import { Call } from "../call.js";
-import { evaluationError } from "../fault.js";
+import { evaluationError, type Blame } from "../fault.js";
 import type { Rule } from "../rule.js";
-import { scalarText, type Scalar } from "../values/bind.js";
+import { scalar, scalarText, type Scalar } from "../values/bind.js";
 import { isNum, parseNumber, type Num } from "../values/number.js";
 import type { Charge } from "./ledger.js";
 
@@ -12,17 +12,29 @@ export class Claims extends Call {
   readonly locks = new Set<string>();
   readonly charges: (Charge & { readonly rule: Rule })[] = [];
 
-  /** Locks the values of the first choice that has some. Booleans name no record. */
+  /** Locks the values of the first choice that has some. */
   lock(...choices: (readonly unknown[])[]): void {
     const named = choices.map((choice) =>
       choice
         .flat(Infinity)
         .filter((value) => typeof value === "string" || typeof value === "bigint" || isNum(value)),
     );
-    for (const value of named.find(({ length }) => length) ?? []) {
+    // Booleans name no record, so lookups that bind nothing else share one lock.
+    const otherwise = choices.flat(Infinity).some((value) => typeof value === "boolean")
+      ? [""]
+      : [];
+    for (const value of named.find(({ length }) => length) ?? otherwise) {
       if (this.locks.add(folded(value as Scalar)).size > MAX_LOCKS)
         throw evaluationError("over the limit of 10,000 locks in one call");
     }
+  }
+
+  /** What `lock` names in a rule file. An object in its place blocks the call, as it would lock nothing. */
+  keys(value: unknown, blame: Blame): unknown[] {
+    return [value]
+      .flat(Infinity)
+      .filter((key) => key !== undefined && key !== null)
+      .map((key) => scalar(key, blame));
   }
 
   charge(

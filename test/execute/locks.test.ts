@@ -88,6 +88,22 @@ describe("a call waits for another", () => {
     ).toBe(true);
   });
 
+  test("where all that a lookup binds turns out to be a boolean", async () => {
+    const tool = { args: { flag: {}, n: asking("SELECT 1 WHERE f = :flag AND left >= :value") } };
+    expect(await waits(tool, { flag: true, n: 1 }, { flag: true, n: 2 })).toBe(true);
+  });
+
+  test("or is blocked, where `lock` names a value that could not be locked", async () => {
+    const tool = { args: { n: { policy: "n > 0" }, id: {} }, lock: ["id", "ctx.user"] };
+    const call = (id, user) => ({ args: { id, n: 1 }, ctx: { user } });
+    expect([
+      await waits(tool, call(1n, "u"), call([[1]], "v")),
+      await waits(tool, call("a", "u"), call(undefined, "v")),
+      await waits(tool, call("a", "u"), call({ $eq: "a" }, "v")),
+      await waits(tool, call("a", "u"), call("b", { id: "u" })),
+    ]).toEqual([true, false, "blocked: invalid_argument", "blocked: missing_context"]);
+  });
+
   test("on what `lock` names, and on nothing else", async () => {
     const tool = { ...byId, lock: ["ctx.user"] };
     const call = (id, user) => ({ args: { id }, ctx: { user } });
