@@ -19,6 +19,8 @@ export interface Engine {
   read<T>(deadline: Deadline, work: (db: Db) => Promise<T>): Promise<T>;
   /** Shows others that this process lives, in a way that needs no running event loop. */
   announce(processId: string, deadline: Deadline): Promise<void>;
+  /** Waits out a burial of this process that is under way, and bars others until the commit. */
+  barBurial(db: Db, processId: string): Promise<unknown>;
   /** Those of the processes that have certainly ended. */
   deadAmong(db: Db, processIds: readonly string[]): Promise<string[]>;
   close(): void;

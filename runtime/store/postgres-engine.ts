@@ -82,6 +82,8 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
           throw error;
         });
     },
+    barBurial: (db, processId) =>
+      sql`SELECT pg_advisory_xact_lock_shared(hashtextextended(${processId}, 0))`.execute(db),
     async deadAmong(db, processIds) {
       // After a restart of the server, every process gets a whole lease to come back.
       const started = sql<number>`(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint`;

@@ -11,10 +11,12 @@ export function inChunks<T>(items: readonly T[], size = 1_000): T[][] {
 
 export async function markSeen(
   db: Db,
-  { now }: Engine,
+  engine: Engine,
   id: string,
   lease_ms: number,
 ): Promise<void> {
+  const { now } = engine;
+  await engine.barBurial(db, id);
   await db
     .insertInto("actionrail_processes")
     .values({ id, seen_at: now, lease_ms })

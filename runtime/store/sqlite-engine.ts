@@ -116,6 +116,7 @@ export function sqliteEngine(given: string): Engine {
       );
       return Promise.resolve();
     },
+    barBurial: () => Promise.resolve(),
     deadAmong: (_, processIds) => Promise.resolve(processIds.filter(isDead)),
     close() {
       pool.close();

@@ -111,6 +111,31 @@ onEachStore(
       expect(await survives(place, place.open({ leaseMs: 1 }))).toBe(true);
     });
 
+    test("a burial that is under way does not take the locks of a process that came back", async () => {
+      const place = await fresh();
+      const rail = await closingRail(rules, { store: place.open({ leaseMs: 600_000 }) });
+      await rail.execute("t", { id: "b" }, {}, ok);
+      await sleep(300);
+      await place.sql(`
+        DELETE FROM actionrail_activity;
+        UPDATE actionrail_processes SET seen_at = 0, lease_ms = 0;
+        CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+          AS 'BEGIN PERFORM pg_sleep(1.5); RETURN NULL; END';
+        CREATE TRIGGER stall AFTER UPDATE ON actionrail_activity EXECUTE FUNCTION stall()`);
+      const rival = place.open();
+      const burial = rival.activity().finally(() => rival.close());
+      await expect
+        .poll(() => place.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"), {
+          timeout: 20_000,
+        })
+        .toHaveLength(1);
+      vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 600_000 });
+      onTestFinished(() => vi.useRealTimers());
+      await running(rail);
+      await burial;
+      expect(await lockCount(place)).toBe(1);
+    });
+
     test("a process that was away renews its lease before it starts a tool", async () => {
       const place = await fresh();
       const store = place.open({ leaseMs: 600_000 });
