@@ -1,5 +1,6 @@
 // The one path from a call to its effect: copy, lock, decide, record, run, record, unlock.
 import { refused, type Decision, type Report } from "../decision.js";
+import { notify } from "../notify.js";
 import type { DecideOptions } from "../options.js";
 import { noReasons, refusal, type Reason } from "../reason.js";
 import type { RuleSet } from "../rule-set.js";
@@ -28,8 +29,8 @@ export interface ExecuteOptions {
   readonly waitMs?: number | undefined;
   /** Once it is aborted the tool is not started, and `execute` rejects with its reason. */
   readonly signal?: AbortSignal | undefined;
-  /** Called with each request that the call starts to wait for. */
-  readonly onHold?: ((approvalId: string, decision: Decision) => void) | undefined;
+  /** Called with each request that the call starts to wait for. An error in it changes nothing. */
+  readonly onHold?: ((approvalId: string, decision: Decision) => unknown) | undefined;
 }
 
 /** What `execute` takes from its ActionRuntime. */
@@ -67,7 +68,7 @@ export async function execute<Args, Value>(
   for (;;) {
     const execution = await attempt(host, call, run, signal);
     if (execution.status !== "held" || !waiting()) return execution;
-    onHold?.(execution.approvalId, execution.decision);
+    void notify(onHold, execution.approvalId, execution.decision);
     // No lock is held meanwhile. A store that is down leaves the call as pending as it was.
     for (let status: unknown = "pending"; status === "pending";) {
       await pause(Math.min(REVIEW_POLL_MS, until - performance.now()), signal);

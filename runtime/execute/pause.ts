@@ -1,3 +1,6 @@
+/** A longer timer would fire at once. */
+const LONGEST_MS = 1e9;
+
 /** Waits for `event`, but no longer than `ms`, and no longer than the signal stays unaborted. */
 export function pause(
   ms: number,
@@ -10,7 +13,7 @@ export function pause(
       signal?.removeEventListener("abort", end);
       resolve();
     };
-    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
+    const timer = setTimeout(end, signal?.aborted ? 0 : Math.min(ms, LONGEST_MS));
     signal?.addEventListener("abort", end);
     void event?.then(end);
   });

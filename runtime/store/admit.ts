@@ -26,7 +26,14 @@ export async function admit<R extends Ruling>(
   if (ruling.unrecorded) return ruling;
   const { runs, closeAs, request, approvalId } = ruling;
   const tool = storable(ruling.report.tool, 200);
-  const common = { agent: agent.name, version, report: JSON.stringify(ruling.report) };
+  // The model makes up unknown names, of any length, and such a name is its own preview.
+  const { preview } = ruling.report;
+  const report = {
+    ...ruling.report,
+    tool,
+    preview: preview === ruling.report.tool ? tool : preview,
+  };
+  const common = { agent: agent.name, version, report: JSON.stringify(report) };
 
   if (open && closeAs)
     await db

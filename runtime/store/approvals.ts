@@ -10,7 +10,7 @@ type Row = Selectable<Tables["actionrail_approvals"]>;
 
 /** No database takes every text: PostgreSQL refuses NUL. */
 export function storable(text: string, length: number): string {
-  return text.slice(0, length).toWellFormed().replaceAll("\0", "\ufffd");
+  return String(text).slice(0, length).toWellFormed().replaceAll("\0", "\ufffd");
 }
 
 export function statusAt({ status, expires_at }: Row, now: number): ApprovalStatus {
@@ -21,7 +21,7 @@ export function findApproval(db: Db, id: string): Promise<Row | undefined> {
   return db
     .selectFrom("actionrail_approvals")
     .selectAll()
-    .where("id", "=", storable(String(id), 100))
+    .where("id", "=", storable(id, 100))
     .executeTakeFirst();
 }
 
@@ -55,7 +55,7 @@ export async function settle(
     if (before !== "pending") return before;
     const review = {
       reviewer: storable(by, 200),
-      note: note === undefined ? null : storable(note, 2_000),
+      note: note ? storable(note, 2_000) : null,
     };
     await db
       .updateTable("actionrail_approvals")

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
-import { timeoutOf } from "../deadline.js";
 import { poolSizeOf, type PoolOption } from "../sources/pool.js";
 import { readSettings } from "../sources/postgres/settings.js";
 import type { Engine } from "./engine.js";
 import { givenSecret, secretInFile } from "./secret.js";
-import { DEFAULT_LEASE_MS, SqlStore, type StoreOptions } from "./sql-store.js";
+import { DEFAULT_LEASE_MS, millisOf, SqlStore, type StoreOptions } from "./sql-store.js";
 
 export type { ActivityRecord, AgentRecord, ApprovalRecord } from "./records.js";
 export { StoreError } from "./session.js";
@@ -38,7 +37,7 @@ export function sqliteStore(path = ".actionrail/store.db", options: StoreOptions
  */
 export function postgresStore(url: string, options: PostgresStoreOptions = {}): SqlStore {
   const [settings, secret] = [readSettings(url, {}), givenSecret(options.secret)];
-  const leaseMs = Math.ceil(timeoutOf({ timeoutMs: options.leaseMs ?? DEFAULT_LEASE_MS }));
+  const leaseMs = millisOf("leaseMs", options.leaseMs ?? DEFAULT_LEASE_MS);
   poolSizeOf(options);
   const load = async (): Promise<Engine> =>
     (await import("./postgres-engine.js")).postgresEngine(settings, leaseMs, options);

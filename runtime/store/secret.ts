@@ -5,6 +5,8 @@ import { dirname } from "node:path";
 export function givenSecret(secret: string | undefined): string | undefined {
   const given = secret ?? process.env["ACTIONRAIL_SECRET"];
   if (given === "") throw new TypeError("The store's secret is empty.");
+  if (given !== undefined && typeof given !== "string")
+    throw new TypeError("The store's `secret` must be text.");
   return given;
 }
 
@@ -23,5 +25,7 @@ export function secretInFile(path: string): string {
       rmSync(draft);
     }
   }
-  return readFileSync(path, "utf8").trim();
+  const secret = readFileSync(path, "utf8").trim();
+  if (secret === "") throw new TypeError(`The store's key file is empty: ${path}`);
+  return secret;
 }

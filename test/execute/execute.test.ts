@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ActionRuntime, trustedContext } from "actionrail";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { closingRail, gate, summary } from "../support/executing.js";
 import { ruleSetOf } from "../support/rules.js";
-import { onEachStore } from "../support/stores.js";
+import { onEachStore, sqlitePlace } from "../support/stores.js";
 
 const pay = {
   args: { amount: { policy: ["amount <= 200", { expr: "amount > 0", on_fail: "block" }] } },
@@ -114,6 +114,35 @@ test("settings that would mislead are refused at the start", async () => {
   });
   expect(() => new ActionRuntime(limited)).toThrow("need a `store`");
   await expect(closingRail(rules, { mode: { pay: "watch" } })).rejects.toThrow("`mode`");
+});
+
+test("a listener for holds that fails ends neither the wait nor the process", async () => {
+  const rail = await closingRail(rules);
+  const onHold = async (id) => {
+    await rail.approve(id, by);
+    throw new Error("the chat is down");
+  };
+  const waiting = rail.execute("pay", { amount: 500 }, ana, ok, { waitMs: 20_000, onHold });
+  expect(summary(await waiting)).toBe("ran");
+});
+
+test.each(["60000", NaN, 0, -1, Infinity])("an `approvalTtlMs` of %o is refused", async (ms) => {
+  for (const store of [undefined, sqlitePlace().open()])
+    await expect(closingRail(rules, { store, approvalTtlMs: ms })).rejects.toThrow(
+      "`approvalTtlMs`",
+    );
+});
+
+test("a `lockTimeoutMs` of Infinity waits without spinning", async () => {
+  const file = { tools: { t: { args: { id: { policy: "id > 0" } }, lock: ["id"] } } };
+  const [rail, finish] = [await closingRail(file, { lockTimeoutMs: Infinity }), gate()];
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  const calls = [() => finish, ok].map((tool) => rail.execute("t", { id: 1 }, {}, tool));
+  await sleep(100);
+  finish.open();
+  expect((await Promise.all(calls)).map(summary)).toEqual(["ran", "ran"]);
+  expect(timers.mock.calls.length).toBeLessThan(5);
 });
 
 onEachStore(

@@ -77,6 +77,14 @@ onEachStore((fresh, kind) => {
     ).toEqual([true, false, false, false]);
   });
 
+  test("keeps a review by a numeric id, and no more than the start of a made-up name", async () => {
+    const { store, rail, pay } = await start(await fresh());
+    await rail.reject((await pay(500)).approvalId, { by: 42, note: null });
+    expect(await store.approvals()).toMatchObject([{ status: "rejected", by: "42", note: null }]);
+    await rail.execute("x".repeat(100_000), {}, {}, ok);
+    expect(JSON.stringify(await store.activity({ limit: 1 })).length).toBeLessThan(1000);
+  });
+
   test("lists each agent's tools, mode, rule version and heartbeat", async () => {
     const place = await fresh();
     const [first, second] = [
@@ -184,14 +192,18 @@ onEachStore((fresh, kind) => {
       [down, up] = [() => (relay.silent = true), () => (relay.silent = false)];
     }
     const [{ store, pay }, tool] = [await start(place, {}, { timeoutMs: 1000 }), vi.fn()];
-    await expect.poll(() => store.ready(), { timeout: 10_000 }).toBeUndefined();
-    expect(await pay(5, () => (down(), "paid"))).toMatchObject({ status: "ran", value: "paid" });
+    // On a busy machine a step may miss so short a deadline before the store is down.
+    await expect
+      .poll(() => pay(5, () => (down(), "paid")), { timeout: 20_000 })
+      .toMatchObject({ status: "ran", value: "paid" });
     const blocked = await pay(5, tool, "MARKER-other");
     expect([summary(blocked), tool.mock.calls]).toEqual(["blocked: store_unavailable", []]);
     expect(blocked.decision.modelMessage).toContain("Trying again later may help");
     up();
     await expect.poll(async () => summary(await pay(5)), { timeout: 20_000 }).toBe("ran");
-    expect((await store.activity()).at(-1).result).toBe("returned");
+    const returned = async () =>
+      (await store.activity()).filter(({ result }) => result === "returned");
+    await expect.poll(returned, { timeout: 20_000 }).toHaveLength(2);
   });
 });
 
@@ -209,6 +221,22 @@ test("SQLite makes a private secret beside the store, unless it is given one", a
   expect(
     summary(await payer(await closingRail(rules, { sources, store: sqliteStore(path) }))(5)),
   ).toBe("blocked: store_unavailable");
+});
+
+test("a bad option is refused by its name, and so is an emptied key file", async () => {
+  for (const options of [
+    { timeoutMs: 0 },
+    { timeoutMs: "5000" },
+    { leaseMs: NaN },
+    { secret: 1234 },
+    { retentionDays: 0 },
+  ]) {
+    expect(() => postgresStore("postgres://127.0.0.1:1/d", options)).toThrow(
+      Object.keys(options)[0],
+    );
+  }
+  const store = sqliteStore(join(folderWith({ "store.db.key": "\n" }), "store.db"));
+  await expect(closingRail(rules, { sources, store })).rejects.toThrow("is empty");
 });
 
 test("PostgreSQL needs a secret before it connects", async () => {
