@@ -163,7 +163,7 @@ onEachStore(
 
     test("one that is alive keeps its locks, even with its event loop blocked past the lease", async () => {
       const { start, effects, effectsFile } = await setUp();
-      const [slow, rival] = await Promise.all([start({ freezeMs: 4000 }), start()]);
+      const [slow, rival] = await Promise.all([start({ freezeMs: 6000 }), start()]);
       const call = ["refund", { order: "ORD-1" }, ana];
       const first = slow([call]);
       await expect.poll(() => existsSync(`${effectsFile}.frozen`), { timeout: 10_000 }).toBe(true);

@@ -52,7 +52,7 @@ async function postgresPlace(server) {
     return Buffer.concat(files.map((file) => readFileSync(file)));
   };
   return {
-    ...place({ url: server.url, options: { secret: SECRET, leaseMs: 1500 } }, server.sql, bytes),
+    ...place({ url: server.url, options: { secret: SECRET, leaseMs: 3000 } }, server.sql, bytes),
     server,
   };
 }
