@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { timeoutOf } from "../deadline.js";
+import { checkApprovalTtl } from "../execute/approval-ttl.js";
 import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/ledger.js";
 import { settle } from "./approvals.js";
 import type { Engine } from "./engine.js";
@@ -16,7 +18,14 @@ import {
 import { Session } from "./session.js";
 
 export const DEFAULT_LEASE_MS = 10_000;
+const CLOSE_POLL_MS = 10;
 const DAY_MS = 86_400_000;
+
+/** A length of time that a timer can take. */
+export function millisOf(option: string, ms: number): number {
+  if (typeof ms === "number" && ms > 0 && ms < 2 ** 31) return Math.ceil(ms);
+  throw new TypeError(`The store's \`${option}\` must be a positive number, of 24 days at most.`);
+}
 
 export interface StoreOptions {
   /** The key for hashing values. The default is `ACTIONRAIL_SECRET`. It is never written to the store. */
@@ -33,6 +42,7 @@ export class SqlStore implements Store {
   readonly #session: Session;
   readonly #members: Member[] = [];
   readonly #retentionMs: number;
+  #closing: Promise<void> | undefined;
 
   constructor(
     load: () => Promise<Engine>,
@@ -42,11 +52,13 @@ export class SqlStore implements Store {
   ) {
     if (!(retentionDays > 0)) throw new TypeError("The store's `retentionDays` must be above 0.");
     this.#retentionMs = Math.min(Math.ceil(retentionDays * DAY_MS), Number.MAX_SAFE_INTEGER);
-    this.#session = new Session(load, timeoutOf({ timeoutMs }));
+    this.#session = new Session(load, millisOf("timeoutMs", timeoutMs));
   }
 
   /** For ActionRuntime. */
   attach(agent: Agent): Ledger {
+    if (this.#closing) throw new TypeError("The store is closed.");
+    checkApprovalTtl(agent.approvalTtlMs);
     const member = new Member(this.#processId, this.#session, agent, {
       secret: this.secretOf(),
       leaseMs: this.leaseMs,
@@ -86,8 +98,23 @@ export class SqlStore implements Store {
     return this.#session.read(listAgents);
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#members.splice(0).map((member) => member.leave()));
-    await this.#session.close();
+  /** Waits `timeoutMs` for running tools. One that takes longer keeps its locks until it ends. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    // The members share one process id, so the first to leave would free the locks of all.
+    const busy = (): boolean => this.#members.some((member) => member.busy);
+    const deadline = this.#session.deadline();
+    while (busy() && deadline.remainingMs > 0) await sleep(CLOSE_POLL_MS);
+    for (const member of this.#members) member.refuseCalls();
+    const end = async (): Promise<void> => {
+      while (busy()) await sleep(CLOSE_POLL_MS, undefined, { ref: false });
+      await Promise.all(this.#members.map((member) => member.leave()));
+      await this.#session.close();
+    };
+    if (busy()) end().catch(() => {});
+    else await end();
   }
 }
