@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { trustedContext } from "actionrail";
 import { approve, guard, heldCalls, reject, toolApproval } from "actionrail/ai";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -224,7 +225,9 @@ export function aiSuite(version, sdk, MockModel) {
       });
       expect((await resume([nativeYes(held[0])])).told).toEqual([expect.stringMatching(HELD)]);
       const answer = await approve(rail, held[0], by);
-      const [hers, his] = await Promise.all([resume([answer]), resume([answer], { ctx: bob })]);
+      // The delay lets both requests be screened before either runs.
+      const resumeAs = (ctx) => resume([answer], { ctx, onToolExecutionStart: () => sleep(50) });
+      const [hers, his] = await Promise.all([resumeAs(alice), resumeAs(bob)]);
       expect([hers.told, his.told]).toEqual([[1], [expect.stringMatching(HELD)]]);
       expect(shop.refunds).toEqual([large]);
     });
