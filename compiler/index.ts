@@ -5,7 +5,7 @@ import type { RuleSetIr } from "./check/ir.js";
 import { loadPostgresParser, type PostgresParser } from "./check/postgres.js";
 import { Diagnostics, type Diagnostic } from "./diagnostics/diagnostics.js";
 import type { Definitions } from "./read/definitions.js";
-import { loadDefinitions, type ReadText } from "./read/load-definitions.js";
+import { loadDefinitions, withDefinedKinds, type ReadText } from "./read/load-definitions.js";
 import { readRules } from "./read/read-rules.js";
 import type { RulesSpec } from "./read/spec.js";
 import { SourceFile } from "./source-file.js";
@@ -46,7 +46,8 @@ export function readPhase(path: string, readText: ReadText): Read {
   if (!spec?.definitions) return { diagnostics, spec };
   const definitions = loadDefinitions(spec.definitions, readText, diagnostics);
   // Without its definitions, every argument of a file that has them would seem unknown.
-  return { diagnostics, spec: definitions && spec, definitions };
+  if (!definitions) return { diagnostics };
+  return { diagnostics, spec: withDefinedKinds(spec, spec.definitions, definitions), definitions };
 }
 
 export function checkPhase(

@@ -2,10 +2,10 @@ import { didYouMean, error, quoted, suggest, warning } from "./entry.js";
 
 export const ruleEntries = {
   invalid_definitions: error(
-    "`definitions` names a JSON file with an MCP `tools/list` result, or an OpenAI or Anthropic tool list.",
+    "`definitions` names a JSON file with an MCP `tools/list` result, or an OpenAI or Anthropic tool list; or a TypeScript or JavaScript module that loads, and exports tools whose schemas can be written as JSON Schema.",
     (cause: string) => [
       `The definitions cannot be used: ${cause}.`,
-      "Name a JSON list of tools, by its path from this rule file.",
+      "Name a JSON list of tools or a module that exports them, by its path from this rule file.",
     ],
   ),
   unknown_tool: error(

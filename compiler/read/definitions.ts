@@ -1,6 +1,7 @@
 /** A tool as the agent offers it to the model. */
 export interface Definition {
   readonly name: string;
+  readonly kind?: "consequential" | "read" | undefined;
   /** The JSON Schema of its arguments. */
   readonly schema: unknown;
 }

@@ -1,7 +1,10 @@
 import { dirname, resolve } from "node:path";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
 import { readDefinitions, type Definitions } from "./definitions.js";
+import { isModule, loadModule } from "./module-definitions.js";
+import type { RulesSpec, ToolSpec } from "./spec.js";
 import type { Text } from "./tree.js";
+import { parseWithUniqueKeys } from "./unique-keys.js";
 
 /** Gives a file's text, or throws an error whose message says why not. */
 export type ReadText = (path: string) => string;
@@ -12,9 +15,10 @@ export function loadDefinitions(
   diagnostics: Diagnostics,
 ): Definitions | undefined {
   try {
-    return readDefinitions(
-      JSON.parse(readText(resolve(dirname(diagnostics.file.path), path.value))),
-    );
+    const file = resolve(dirname(diagnostics.file.path), path.value);
+    // Also for a module, so that a missing one is reported as any other file is.
+    const text = readText(file);
+    return isModule(file) ? loadModule(file) : readDefinitions(parseWithUniqueKeys(text));
   } catch (error) {
     const { message } = error as Error;
     diagnostics.report(
@@ -24,4 +28,27 @@ export function loadDefinitions(
     );
     return undefined;
   }
+}
+
+/** The rules as if each definition's `kind` were written wherever they give none. */
+export function withDefinedKinds(spec: RulesSpec, at: Text, definitions: Definitions): RulesSpec {
+  const written = spec.tools.map((tool) =>
+    tool.declaresKind
+      ? tool
+      : { ...tool, kind: definitions.get(tool.name.value)?.kind ?? tool.kind },
+  );
+  const names = new Set(written.map(({ name }) => name.value));
+  const unwritten = [...definitions.values()]
+    .filter(({ name, kind }) => kind === "read" && !names.has(name))
+    .map(({ name }): ToolSpec => ({
+      name: { ...at, value: name },
+      kind: "read",
+      lets: [],
+      subjects: [],
+      limits: [],
+      lock: undefined,
+      preview: undefined,
+      reportArgs: [],
+    }));
+  return { ...spec, tools: [...written, ...unwritten] };
 }

@@ -62,6 +62,7 @@ function readTool(reader: Reader, { key: name, value: tool }: Pair): ToolSpec {
   return {
     name,
     kind: choiceAt(tool, "kind", ["read"]) ?? "consequential",
+    declaresKind: valueAt(tool, "kind") !== undefined,
     lets: pairsOf(valueAt(tool, "let")).map((pair) => readLet(reader, pair)),
     subjects: pairsOf(tool).flatMap(({ key, value }): SubjectSpec[] => {
       if (key.value === "args") return pairsOf(value).map((pair) => readArgument(reader, pair));

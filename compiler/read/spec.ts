@@ -28,6 +28,8 @@ export interface SourceSpec {
 export interface ToolSpec {
   readonly name: Text;
   readonly kind: "consequential" | "read";
+  /** Without it `kind` is a default, which the tool's definition may replace. */
+  readonly declaresKind?: boolean;
   readonly lets: readonly LetSpec[];
   /** The tool's own policies and its arguments, in the order written. */
   readonly subjects: readonly SubjectSpec[];
