@@ -1,5 +1,6 @@
 import { userInfo } from "node:os";
 import { StoreError, type ApprovalRecord, type SqlStore } from "../runtime/store/index.js";
+import { visible } from "../runtime/visible.js";
 import { openStore } from "./open-store.js";
 
 export interface ApprovalsOptions {
@@ -59,12 +60,5 @@ function describe({ id, agent, report, expiresAt }: ApprovalRecord): string {
     `  held by ${held}`,
   ];
   // A model chose the exported values, and must not steer the reviewer's terminal.
-  return lines
-    .map((line) =>
-      line.replace(
-        /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-        (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
-      ),
-    )
-    .join("\n");
+  return lines.map(visible).join("\n");
 }

@@ -61,7 +61,9 @@ export const rulesSchema = {
   title: "ActionRail rule file",
   ...record(
     {
-      definitions: text("A JSON file with the tools and their schemas, relative to this file."),
+      definitions: text(
+        "A JSON file or a module with the tools and their schemas, relative to this file.",
+      ),
       context: mapOf(
         { enum: TYPE_NAMES },
         "The trusted values that the application supplies, with their types.",

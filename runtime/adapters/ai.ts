@@ -2,15 +2,9 @@
 import { asSchema, type FlexibleSchema, type ModelMessage, type ToolApprovalResponse } from "ai";
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
-import { Gate, type Rail, type Stopped } from "./gate.js";
-import {
-  CallStopped,
-  contextOf,
-  finalOutput,
-  REJECTED,
-  settle,
-  type GuardOptions,
-} from "./tool-wrapping.js";
+import { Gate, REJECTED, type Rail, type Stopped } from "./gate.js";
+import { contextOf, type GuardOptions } from "./picked-context.js";
+import { CallStopped, finalOutput, settle } from "./tool-wrapping.js";
 
 export { CallStopped, type GuardOptions };
 
@@ -54,6 +48,7 @@ type Screen = (
   input: unknown,
   call: CallOptions,
   request: unknown,
+  options?: { runFollowsBlock: boolean },
 ) => Promise<"pause" | "proceed" | Stopped>;
 
 /** By a guarded tool's `needsApproval`, which a copy of the tool keeps. */
@@ -162,18 +157,19 @@ function guardTool<RequestContext>(
   tool: SdkTool,
   options: GuardOptions<RequestContext>,
 ): SdkTool {
-  const screen: Screen = async (input, call, request) => {
+  const screen: Screen = async (input, call, request, screening) => {
     // Version 6 denies an approved call that no longer asks. `execute` decides it in any case.
     if (isResumed(call)) return "pause";
     const picked = await contextOf(options, request);
-    const screened = "ctx" in picked ? await gate.screen(name, input, picked.ctx) : picked;
+    const screened =
+      "ctx" in picked ? await gate.screen(name, input, picked.ctx, screening) : picked;
     if (screened.status === "blocked") return screened;
     if (screened.status === "allowed") return (await asks(tool, input, call)) ? "pause" : "proceed";
     if (typeof input === "object" && input !== null) approvalIds.set(input, screened.approvalId);
     return "pause";
   };
   const needsApproval: NeedsApproval = async (input, call) => {
-    const answer = await screen(input, call, call.experimental_context);
+    const answer = await screen(input, call, call.experimental_context, { runFollowsBlock: true });
     // A block may have lifted by the time of `execute`, so the tool's own setting still counts.
     return typeof answer === "string" ? answer === "pause" : asks(tool, input, call);
   };

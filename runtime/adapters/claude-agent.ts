@@ -14,7 +14,7 @@ import type {
   Permission,
   PermissionOptions,
 } from "./claude-types.js";
-import { Gate, type AdapterOptions, type Rail, type Stopped } from "./gate.js";
+import { Gate, UNCHECKED, type AdapterOptions, type Rail, type Stopped } from "./gate.js";
 import { errorResult } from "./mcp-review.js";
 
 export interface HeldCall {
@@ -53,7 +53,6 @@ export interface Guarded<Tools, Options = PermissionOptions> {
   readonly canUseTool: CanUseTool<Options>;
 }
 
-const UNCHECKED = "Blocked, and not carried out: the call could not be checked.";
 const NOT_PERMITTED = "The application has not permitted this tool.";
 const LOOKUP_ALLOWANCE_MS = 60_000;
 
@@ -93,7 +92,7 @@ export function guard<
   /** Never "allow", which would skip the application's own permissions. */
   async function decide(input: HookInput, id: string | undefined, signal: AbortSignal) {
     const { tool_name: name, tool_input: args, session_id: session, agent_id: agent } = input;
-    if (name === undefined || id === undefined) return answer("deny", UNCHECKED);
+    if (name === undefined || id === undefined) return answer("deny", UNCHECKED.message);
     const tool = inProcess.get(name);
     if (!tool) {
       // Never "ask" either: whatever answered it would start the tool without our record.
@@ -122,7 +121,7 @@ export function guard<
         new Promise<never>((_, reject) => late.signal.addEventListener("abort", reject)),
       ]);
     } catch {
-      return answer("deny", UNCHECKED);
+      return answer("deny", UNCHECKED.message);
     } finally {
       clearTimeout(timer);
     }
@@ -196,7 +195,7 @@ export function guard<
     async canUseTool(name, input, request) {
       const permission = await permit(name, input, request).catch((): Permission => ({
         behavior: "deny",
-        message: UNCHECKED,
+        message: UNCHECKED.message,
       }));
       if (permission.behavior !== "allow") await leases.end(({ id }) => id === request.toolUseID);
       return permission;

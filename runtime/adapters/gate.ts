@@ -1,6 +1,8 @@
 // What every adapter and the proxy share. An adapter only says where a framework keeps its tools,
 // its context and its approvals.
+import { AsyncResource } from "node:async_hooks";
 import { internalsOf, type ActionRuntime } from "../action-runtime.js";
+import type { Report } from "../decision.js";
 import { execute, type ExecuteOptions, type Execution, type Host } from "../execute/executor.js";
 import type { Ledger } from "../execute/ledger.js";
 import { currentContext } from "../execute/trusted-context.js";
@@ -24,10 +26,13 @@ export type Stopped =
   | { readonly status: "blocked"; readonly message: string };
 
 /** A throw would reach the model, end the run or let the call through, depending on the framework. */
-const FAILED: Stopped = {
+export const UNCHECKED: Stopped = {
   status: "blocked",
   message: "Blocked, and not carried out: the call could not be checked.",
 };
+
+/** The reviewer's note is for the record, and not for the model. */
+export const REJECTED = "Blocked, and not carried out: a reviewer has rejected this call.";
 
 export class Gate {
   constructor(
@@ -63,21 +68,23 @@ export class Gate {
   /**
    * Decides ahead of the effect, for a framework that must be told to pause. A hold files its request,
    * but nothing is spent or reserved: `run` decides again. Give both the values that the tool will get.
+   * Set `runFollowsBlock` where a block cannot end the call here, so that it is recorded only once.
    */
   async screen(
     name: string,
     args: unknown,
     ctx: object | undefined,
+    { runFollowsBlock = false } = {},
   ): Promise<{ readonly status: "allowed" } | Stopped> {
     try {
       const { table, host, modeOf } = internalsOf(this.rail);
       const ruleName = this.ruleName(name);
       const tool = table[ruleName]?.settings ?? { name: ruleName };
       const request = { tool, mode: modeOf(ruleName), args, ctx: ctx ?? currentContext() };
-      const execution = await execute(rehearsing(host), request, () => {});
+      const execution = await execute(rehearsing(host, runFollowsBlock), request, () => {});
       return execution.status === "ran" ? { status: "allowed" } : stopped(execution);
     } catch {
-      return FAILED;
+      return UNCHECKED;
     }
   }
 
@@ -103,7 +110,7 @@ export class Gate {
         : stopped(execution);
     } catch (error) {
       if (started || options?.signal?.aborted) throw error;
-      return FAILED;
+      return UNCHECKED;
     }
   }
 
@@ -131,7 +138,9 @@ export class Gate {
       args,
       ctx,
       (copy) =>
-        new Promise<void>((drained, failed) => start({ items: tool(copy), drained, failed })),
+        new Promise<void>((drained, failed) =>
+          start({ items: inThisContext(tool(copy)), drained, failed }),
+        ),
       options,
     );
     const first = await Promise.race([starting, running]);
@@ -148,6 +157,21 @@ export class Gate {
   }
 }
 
+/** A generator's body runs in the context of whoever reads it, where its call's locks are not known. */
+function inThisContext<Item, Result>(
+  items: AsyncIterable<Item, Result>,
+): AsyncIterable<Item, Result> {
+  const iterator = (async function* (): AsyncGenerator<Item, Result> {
+    return yield* items;
+  })();
+  const bound: AsyncIterator<Item, Result> = {
+    next: AsyncResource.bind(() => iterator.next()),
+    return: AsyncResource.bind((value: Result) => iterator.return(value)),
+    throw: AsyncResource.bind((error: unknown) => iterator.throw(error)),
+  };
+  return { [Symbol.asyncIterator]: () => bound };
+}
+
 function stopped(execution: Exclude<Execution<unknown>, { status: "ran" }>): Stopped {
   const message = execution.decision.modelMessage;
   return execution.status === "held"
@@ -156,15 +180,17 @@ function stopped(execution: Exclude<Execution<unknown>, { status: "ran" }>): Sto
 }
 
 /** A host on which a call that would run leaves no trace. It takes no lock in the store, as nothing follows. */
-function rehearsing(host: Host): Host {
+function rehearsing(host: Host, runFollowsBlock: boolean): Host {
   const { ledger } = host;
+  const isRepeated = ({ outcome }: Report, runs: boolean): boolean =>
+    runs || (runFollowsBlock && outcome === "block");
   const rehearsal: Ledger = {
     settle: (...review) => ledger.settle(...review),
     statusOf: (id) => ledger.statusOf(id),
     async admit(attempt, judge) {
       const { real } = await ledger.admit(attempt, (...facts) => {
         const real = judge(...facts);
-        return real.runs
+        return isRepeated(real.report, real.runs)
           ? { report: real.report, runs: false, unrecorded: true, real }
           : { ...real, real };
       });
@@ -174,6 +200,7 @@ function rehearsing(host: Host): Host {
   return {
     ...host,
     ledger: rehearsal,
-    observe: (report, mode, runs) => (runs ? undefined : host.observe(report, mode, runs)),
+    observe: (report, mode, runs) =>
+      isRepeated(report, runs) ? undefined : host.observe(report, mode, runs),
   };
 }

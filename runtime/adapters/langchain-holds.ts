@@ -27,8 +27,6 @@ interface Scratchpad {
   readonly currentTaskInput?: unknown;
 }
 
-export const REJECTED = "Blocked, and not carried out: a reviewer has rejected this call.";
-
 /** The interrupts that ActionRail raised, from a result, a streamed update or a thread's state. */
 export function heldCalls(paused: object): HeldCall[] {
   const { __interrupt__: raised, tasks = [] } = paused as {

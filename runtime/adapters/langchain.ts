@@ -4,8 +4,8 @@ import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manage
 import { ToolMessage } from "@langchain/core/messages";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { Gate, type DiscoveredTool, type Rail } from "./gate.js";
-import { pause, REJECTED, takeAnswers } from "./langchain-holds.js";
+import { Gate, REJECTED, type DiscoveredTool, type Rail } from "./gate.js";
+import { pause, takeAnswers } from "./langchain-holds.js";
 import { withContext, type GuardOptions } from "./picked-context.js";
 
 export { approve, eachToolCall, heldCalls, reject, type HeldCall } from "./langchain-holds.js";

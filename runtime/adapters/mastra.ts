@@ -1,7 +1,7 @@
 import { isProviderTool } from "@mastra/core/tools";
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
-import { Gate, type Rail, type Stopped } from "./gate.js";
+import { Gate, REJECTED, type Rail, type Stopped } from "./gate.js";
 import {
   executeParsed,
   isCopiedTool,
@@ -10,14 +10,8 @@ import {
   schemaOf,
   type Parsing,
 } from "./mastra-input.js";
-import {
-  CallStopped,
-  contextOf,
-  finalOutput,
-  REJECTED,
-  settle,
-  type GuardOptions,
-} from "./tool-wrapping.js";
+import { contextOf, type GuardOptions } from "./picked-context.js";
+import { CallStopped, finalOutput, settle } from "./tool-wrapping.js";
 
 export { CallStopped, type GuardOptions };
 
@@ -159,7 +153,10 @@ function guardTool<RequestContext>(
   const screen: Screen = async (raw, values) => {
     const [parsed, picked] = [parseRaw(tool, raw), await trusted(values)];
     if ("error" in parsed) return { approvalId: undefined, args: raw };
-    const screened = "ctx" in picked ? await gate.screen(name, parsed.data, picked.ctx) : picked;
+    const screened =
+      "ctx" in picked
+        ? await gate.screen(name, parsed.data, picked.ctx, { runFollowsBlock: true })
+        : picked;
     const approvalId = screened.status === "held" ? screened.approvalId : undefined;
     return { approvalId, args: parsed.data };
   };

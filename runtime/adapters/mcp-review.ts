@@ -1,6 +1,7 @@
 // Settling a hold by MCP elicitation, for a guarded server and for the proxy. The answer is only the
 // client's word that a person agreed, which is why it must be turned on.
 import { isObject } from "../values/read.js";
+import { visible } from "../visible.js";
 import type { Rail, Stopped } from "./gate.js";
 
 const KEY = "actionrail_review";
@@ -98,10 +99,7 @@ function questionOn(name: string, args: unknown): Question | undefined {
   const shown = JSON.stringify(args ?? {}, (_, value: unknown) =>
     typeof value === "bigint" ? String(value) : value,
   );
-  const message = `Allow ${name} with ${shown}?`.replace(
-    /[\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
-  );
+  const message = visible(`Allow ${name} with ${shown}?`);
   if (message.length > MAX_SHOWN_LENGTH) return undefined;
   const properties = { approve: { type: "boolean", title: "Approve this call" } } as const;
   return {

@@ -1,6 +1,6 @@
 import type { AuthInfo } from "@modelcontextprotocol/server";
 import { isObject } from "../values/read.js";
-import { Gate, type AdapterOptions, type Rail } from "./gate.js";
+import { Gate, UNCHECKED, type AdapterOptions, type Rail } from "./gate.js";
 import { intercept, watch, type Handler } from "./mcp-registry.js";
 import { Elicitations, errorResult, type Asking, type Question } from "./mcp-review.js";
 
@@ -46,10 +46,6 @@ interface Extra {
   };
 }
 
-const UNCHECKED = {
-  status: "blocked",
-  message: "Blocked, and not carried out: the call could not be checked.",
-} as const;
 const ANSWER_TIMEOUT_MS = 600_000;
 
 /** A server may be made anew for each request, so an answer can reach another than the one that asked. */

@@ -7,7 +7,7 @@ import {
 } from "@openai/agents-core/utils/internal";
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
-import { Gate, type DiscoveredTool, type Rail, type Stopped } from "./gate.js";
+import { Gate, REJECTED, type DiscoveredTool, type Rail, type Stopped } from "./gate.js";
 import { withContext, type GuardOptions } from "./picked-context.js";
 
 export type { GuardOptions };
@@ -24,8 +24,6 @@ export interface HeldCall {
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- a tool's type is invariant in its context
 type AnyTool = Tool<any>;
 type State = Pick<RunState<unknown, never>, "usage" | "getInterruptions" | "approve" | "reject">;
-
-const REJECTED = "Blocked, and not carried out: a reviewer has rejected this call.";
 
 /** What screening found, by run. `usage` is what a state shares with its contexts, nested ones too. */
 const stops = new WeakMap<RunContext["usage"], Map<string, Stopped>>();

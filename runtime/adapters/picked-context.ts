@@ -1,29 +1,31 @@
-import type { AdapterOptions, Stopped } from "./gate.js";
+import { UNCHECKED, type AdapterOptions, type Stopped } from "./gate.js";
 
 export interface GuardOptions<Context = unknown> extends AdapterOptions {
-  /** Picks the trusted context from the framework's. By default it is all of it. */
-  readonly context?: ((context: Context) => object | undefined | Promise<object>) | undefined;
+  /** Picks the trusted context from the framework's. If it gives undefined, that of `trustedContext` applies. */
+  readonly context?:
+    ((context: Context) => object | undefined | PromiseLike<object | undefined>) | undefined;
 }
 
-const UNCHECKED: Stopped = {
-  status: "blocked",
-  message: "Blocked, and not carried out: the call could not be checked.",
-};
-
-/** Gives `decide` the trusted context, or undefined where that of `trustedContext` applies. */
-export async function withContext<Context, Outcome>(
+/** The trusted context, or undefined where that of `trustedContext` applies. */
+export async function contextOf<Context>(
   { context: pick }: GuardOptions<Context>,
+  given: unknown,
+  byDefault: unknown = given,
+): Promise<{ readonly ctx: object | undefined } | Stopped> {
+  try {
+    return { ctx: pick ? await pick(given as Context) : unlessEmpty(byDefault) };
+  } catch {
+    return UNCHECKED;
+  }
+}
+
+export async function withContext<Context, Outcome>(
+  options: GuardOptions<Context>,
   given: unknown,
   decide: (ctx: object | undefined) => Promise<Outcome>,
 ): Promise<Outcome | Stopped> {
-  let ctx: object | undefined;
-  try {
-    ctx = pick ? await pick(given as Context) : unlessEmpty(given);
-  } catch {
-    // The error would reach the model, or end the run.
-    return UNCHECKED;
-  }
-  return decide(ctx);
+  const picked = await contextOf(options, given);
+  return "ctx" in picked ? decide(picked.ctx) : picked;
 }
 
 /** A framework that was given no context makes an empty one. */

@@ -1,21 +1,7 @@
 // For frameworks that are guarded by replacing each tool's `execute`: the AI SDK and Mastra.
 import { internalsOf } from "../action-runtime.js";
 import type { Review } from "../execute/ledger.js";
-import type { AdapterOptions, Rail, Stopped } from "./gate.js";
-
-export interface GuardOptions<RequestContext> extends AdapterOptions {
-  /** Picks the trusted context. If it gives undefined, that of `trustedContext` applies. */
-  readonly context?:
-    ((request: RequestContext) => object | undefined | PromiseLike<object | undefined>) | undefined;
-}
-
-/** The reviewer's note is for the record, and not for the model. */
-export const REJECTED = "Blocked, and not carried out: a reviewer has rejected this call.";
-
-const NO_CONTEXT: Stopped = {
-  status: "blocked",
-  message: "Blocked, and not carried out: the call could not be checked.",
-};
+import type { Rail, Stopped } from "./gate.js";
 
 /** Thrown in place of a result, which would have to fit the tool's output type and `toModelOutput`. */
 export class CallStopped extends Error {
@@ -32,25 +18,6 @@ export class CallStopped extends Error {
   /** A framework may show the model this rather than `message`. */
   override toString(): string {
     return this.message;
-  }
-}
-
-/** An empty request context counts as none, since frameworks make one up when none is passed. */
-export async function contextOf<RequestContext>(
-  { context }: GuardOptions<RequestContext>,
-  request: unknown,
-  byDefault: unknown = request,
-): Promise<{ readonly ctx: object | undefined } | Stopped> {
-  try {
-    if (context) return { ctx: await context(request as RequestContext) };
-    const isEmpty =
-      typeof byDefault !== "object" ||
-      byDefault === null ||
-      (Object.getPrototypeOf(byDefault) === Object.prototype &&
-        Object.keys(byDefault).length === 0);
-    return { ctx: isEmpty ? undefined : byDefault };
-  } catch {
-    return NO_CONTEXT;
   }
 }
 

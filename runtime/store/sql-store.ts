@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { timeoutOf } from "../deadline.js";
 import { checkApprovalTtl } from "../execute/approval-ttl.js";
 import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/ledger.js";
 import { settle } from "./approvals.js";

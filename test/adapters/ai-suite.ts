@@ -94,8 +94,8 @@ export function aiSuite(version, sdk, MockModel) {
       };
     }
 
-    async function setUp(toolOf = () => ({}), options) {
-      const shop = await refundShop();
+    async function setUp(toolOf = () => ({}), options, railOptions) {
+      const shop = await refundShop(railOptions);
       const issue_refund = sdk.tool({
         inputSchema: refundSchema,
         execute: shop.refund,
@@ -132,6 +132,16 @@ export function aiSuite(version, sdk, MockModel) {
       spoil(shop);
       expect(await ask([small])).toMatchObject({ told: [await shop.messageFor(small)], held: [] });
       expect(shop.refunds).toEqual([]);
+    });
+
+    test("a blocked call is recorded once", async () => {
+      const outcomes = [];
+      const { shop, ask } = await setUp(undefined, undefined, {
+        onDecision: ({ outcome }) => outcomes.push(outcome),
+      });
+      shop.down = true;
+      await ask([small]);
+      expect(outcomes).toEqual(["block"]);
     });
 
     test("a held call runs once when approved, however often it is replayed", async () => {
@@ -289,6 +299,20 @@ export function aiSuite(version, sdk, MockModel) {
         method === "streamText" ? ["working", { refunded: 20 }] : [],
       );
       expect(shop.refunds).toEqual([small]);
+    });
+
+    test("a generator tool lends its lock to the guarded calls that it makes", async () => {
+      const { ask } = await setUp(
+        (shop) => ({
+          async *execute(args) {
+            yield "working";
+            yield (await shop.rail.execute("issue_refund", args, alice, () => {})).status;
+          },
+        }),
+        undefined,
+        { lockTimeoutMs: 100 },
+      );
+      expect((await ask([small])).told).toEqual(["ran"]);
     });
 
     test("so does a function that returns a generator, for its last value", async () => {

@@ -6,7 +6,12 @@ import { folderWith, root, sqliteFile } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
-const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  ...readdirSync(join(root, "docs"), { recursive: true })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 
 function blocks(page, language) {
   return [...read(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)]
