@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import type { CompileOptions } from "../compile.js";
+import { formatOption } from "./options.js";
+
+export function addCompile(program: Command): void {
+  program
+    .command("compile")
+    .description("turn rule files into typed TypeScript modules")
+    .argument("[files...]", "rule files", ["actionrail.yaml"])
+    .option("--out <folder>", "where the modules go", "generated")
+    .option("--check", "write nothing; fail on stale, edited or orphaned modules")
+    .addOption(formatOption)
+    .action(async (files: string[], options: CompileOptions) => {
+      process.exitCode = await (await import("../compile.js")).compile(files, options);
+    });
+}
