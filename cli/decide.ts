@@ -2,11 +2,10 @@ import { pipeline } from "node:stream/promises";
 import { ActionRuntime } from "../runtime/action-runtime.js";
 import { refused, type Decision } from "../runtime/decision.js";
 import { inProcess } from "../runtime/execute/in-process.js";
-import { NANOS_PER_MILLI, toInstant } from "../runtime/values/instant.js";
+import { fixedClock } from "./fixed-clock.js";
 import { linesOf } from "./lines.js";
 import { loadRules } from "./load-rules.js";
 import { MAX_CALL_BYTES, readCall, type ReadCall } from "./read-call.js";
-import { UsageError } from "./usage-error.js";
 
 /** Calls that wait for their Sources at one time. */
 const CONCURRENCY = 32;
@@ -62,10 +61,4 @@ function toLine({
   report,
 }: Decision): string {
   return `${JSON.stringify({ tool, outcome, covered, reasons, preview, modelMessage, report })}\n`;
-}
-
-function fixedClock(text: string): () => Date {
-  const instant = toInstant(text);
-  if (!instant) throw new UsageError("--now takes a time such as 2026-03-31T00:00:00Z");
-  return () => new Date(Number(instant.epochNanos / NANOS_PER_MILLI));
 }

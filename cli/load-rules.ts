@@ -2,6 +2,7 @@ import type { RuleSetIr } from "../compiler/check/ir.js";
 import { checkFile } from "../compiler/index.js";
 import type { RuleSet } from "../runtime/rule-set.js";
 import type { RuntimeOptions } from "../runtime/runtime-types.js";
+import type { SourceAdapter } from "../runtime/source.js";
 import { sourceOpener, sourcesOf } from "./open-sources.js";
 import { printDiagnostics } from "./print-diagnostics.js";
 import { readText } from "./read-text.js";
@@ -9,7 +10,9 @@ import { readText } from "./read-text.js";
 export interface Loaded {
   readonly ir: RuleSetIr;
   readonly rules: RuleSet;
-  readonly options: Pick<RuntimeOptions, "sources" | "onSourceError">;
+  readonly options: Pick<RuntimeOptions, "onSourceError"> & {
+    readonly sources: Readonly<Record<string, SourceAdapter>>;
+  };
 }
 
 /** Compiles a rule file in memory and opens its Sources. Undefined if it has errors, which are printed. */
@@ -19,7 +22,13 @@ export async function loadRules(
 ): Promise<Loaded | undefined> {
   const { ir, diagnostics } = await checkFile(file, readText);
   printDiagnostics(diagnostics, "text");
-  if (!ir) return undefined;
+  return ir && loadChecked(ir, sourceFlags);
+}
+
+export async function loadChecked(
+  ir: RuleSetIr,
+  sourceFlags: readonly string[] | undefined,
+): Promise<Loaded> {
   const open = sourceOpener(ir, sourceFlags);
   const opened = await Promise.all(
     sourcesOf(ir).map(async (name) => [name, await open(name)] as const),

@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { checkFile, type Checked } from "../../compiler/index.js";
+import { isModule } from "../../compiler/read/module-definitions.js";
+import { describeFileError, readText } from "../read-text.js";
+import { UsageError } from "../usage-error.js";
+
+/** Checks a rule file as it was at a revision, with the definitions of that revision. */
+export async function checkAtRevision(file: string, revision: string): Promise<Checked> {
+  const root = git(dirname(file), ["rev-parse", "--show-toplevel"]).trim();
+  const tree = git(
+    root,
+    ["rev-parse", "--verify", "--end-of-options", `${revision}^{tree}`],
+    `git has no revision \`${revision}\``,
+  ).trim();
+  const path = relative(root, join(realpathSync(dirname(file)), basename(file)));
+  const scratch = mkdtempSync(join(tmpdir(), "actionrail-base-"));
+  const copy = join(scratch, "tree");
+  // With an index of its own, so that the repository is not touched.
+  const inScratch = (args: string[]): string =>
+    git(root, args, undefined, { GIT_INDEX_FILE: join(scratch, "index") });
+
+  const readOld = (wanted: string): string => {
+    const inside = relative(copy, wanted);
+    if (inside.startsWith("..")) throw new Error("it is outside the repository");
+    // A module may import any file of its revision, and the packages that are installed now.
+    const isWhole = isModule(wanted);
+    if (!inScratch(["ls-files", "--", `:(literal)${inside}`]))
+      throw new Error(`it is not in ${revision}`);
+    inScratch([
+      "checkout-index",
+      "--force",
+      `--prefix=${copy}/`,
+      ...(isWhole ? ["--all"] : ["--", inside]),
+    ]);
+    if (isWhole) linkPackages(root, copy, dirname(inside));
+    return readText(wanted);
+  };
+  try {
+    inScratch(["read-tree", tree]);
+    const isNew = !inScratch(["ls-files", "--", `:(literal)${path}`]);
+    const checked = await checkFile(join(copy, path), isNew ? () => "tools: {}" : readOld);
+    // Diagnostics name the revision, as the copy is about to go.
+    Object.assign(checked.file, { path: `${revision}:${path}` });
+    return checked;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function linkPackages(root: string, copy: string, folder: string): void {
+  const [real, link] = [join(root, folder, "node_modules"), join(copy, folder, "node_modules")];
+  if (existsSync(real) && !existsSync(link)) symlinkSync(real, link, "junction");
+  if (folder !== ".") linkPackages(root, copy, dirname(folder));
+}
+
+function git(cwd: string, args: string[], problem?: string, env?: NodeJS.ProcessEnv): string {
+  try {
+    return execFileSync("git", args, {
+      cwd: resolve(cwd),
+      env: { ...process.env, ...env },
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  } catch (cause) {
+    const said = (cause as { stderr?: string }).stderr?.trim() || describeFileError(cause);
+    throw new UsageError(problem ?? `--base could not use git in ${cwd}: ${said}`, { cause });
+  }
+}

@@ -1,0 +1,135 @@
+// Recorded calls, through both versions and their real Sources.
+import { createReadStream } from "node:fs";
+import { lookupKey } from "../../compiler/analyze/diff/lookup-key.js";
+import type { ToolDiff } from "../../compiler/analyze/diff/report.js";
+import { RANKS } from "../../compiler/analyze/diff/solve/outcome.js";
+import type { RuleSetIr } from "../../compiler/check/ir.js";
+import { ActionRuntime } from "../../runtime/action-runtime.js";
+import { inProcess } from "../../runtime/execute/in-process.js";
+import type { Outcome } from "../../runtime/reason.js";
+import type { Answer, SourceAdapter } from "../../runtime/source.js";
+import { fixedClock } from "../fixed-clock.js";
+import { linesOf } from "../lines.js";
+import { loadChecked } from "../load-rules.js";
+import { MAX_CALL_BYTES, readCall } from "../read-call.js";
+import { describeFileError } from "../read-text.js";
+import { UsageError } from "../usage-error.js";
+
+const MAX_LISTED = 20;
+
+export interface ReplayOptions {
+  readonly source?: readonly string[];
+  readonly now?: string;
+}
+
+/** Recorded values may be private, so a call is known only by its line. */
+export interface Replayed {
+  calls: number;
+  /** Those for which a Source failed, and which therefore show little. */
+  unavailable: number;
+  readonly changed: { before: Outcome; after: Outcome; count: number; lines: number[] }[];
+}
+
+export interface Reviewed extends ToolDiff {
+  readonly replay?: Replayed | undefined;
+}
+
+export async function withReplay(
+  diffs: readonly ToolDiff[],
+  before: RuleSetIr,
+  after: RuleSetIr,
+  file: string,
+  options: ReplayOptions,
+): Promise<Reviewed[]> {
+  const started = new Date();
+  const now = options.now === undefined ? () => started : fixedClock(options.now);
+  // Live data can change between the two decisions, so they share the answer to a lookup.
+  const answers = new Map<string, Answer | Promise<Answer>>();
+  const rails: ActionRuntime[] = [];
+  const replays = new Map<string, Replayed>();
+  const known = new Set(diffs.map(({ tool }) => tool));
+  try {
+    for (const ir of [before, after]) {
+      const { rules, options: loaded } = await loadChecked(ir, options.source);
+      const sources = Object.fromEntries(
+        Object.entries(loaded.sources).map(([name, source]) => [
+          name,
+          sharing(source, ir, answers),
+        ]),
+      );
+      rails.push(new ActionRuntime(rules, { ...loaded, sources, now, store: inProcess }));
+    }
+    for await (const { line, tool, args, ctx } of callsIn(file)) {
+      answers.clear();
+      const decisions = await Promise.all(rails.map(async (rail) => rail.decide(tool, args, ctx)));
+      const name = known.has(tool) ? tool : "*";
+      const replay = replays.get(name) ?? { calls: 0, unavailable: 0, changed: [] };
+      replays.set(name, replay);
+      replay.calls++;
+      if (
+        decisions.some(({ reasons }) => reasons.some(({ code }) => code === "source_unavailable"))
+      )
+        replay.unavailable++;
+      const [old, current] = decisions.map(({ outcome }) => outcome) as [Outcome, Outcome];
+      if (old !== current) count(replay, old, current, line);
+    }
+  } finally {
+    await Promise.all(rails.map((rail) => rail.close()));
+  }
+  const others: ToolDiff[] =
+    replays.has("*") && !known.has("*")
+      ? [{ tool: "*", verdict: "same", examples: [], changes: [] }]
+      : [];
+  return [...diffs, ...others].map((one) => settled(one, replays.get(one.tool)));
+}
+
+async function* callsIn(
+  file: string,
+): AsyncGenerator<{ line: number; tool: string; args: unknown; ctx: object }> {
+  let line = 0;
+  try {
+    for await (const lines of linesOf(createReadStream(file), MAX_CALL_BYTES)) {
+      for (const call of lines.map(readCall)) {
+        line++;
+        if (call && "problem" in call) throw new Error(`at line ${line}, ${call.problem}`);
+        if (call) yield { line, ...call };
+      }
+    }
+  } catch (cause) {
+    throw new UsageError(`cannot replay ${file}: ${describeFileError(cause)}`, { cause });
+  }
+}
+
+function sharing(
+  source: SourceAdapter,
+  ir: RuleSetIr,
+  answers: Map<string, Answer | Promise<Answer>>,
+): SourceAdapter {
+  return {
+    lookup(lookup, values) {
+      const key = lookupKey(lookup, ir) + JSON.stringify(values);
+      const answer = answers.get(key) ?? source.lookup(lookup, values);
+      answers.set(key, answer);
+      return answer;
+    },
+    close: () => source.close(),
+  };
+}
+
+function count({ changed }: Replayed, before: Outcome, after: Outcome, line: number): void {
+  let group = changed.find((one) => one.before === before && one.after === after);
+  if (!group) changed.push((group = { before, after, count: 0, lines: [] }));
+  if (group.count++ < MAX_LISTED) group.lines.push(line);
+}
+
+/** A recorded call that fares better is an example, and can show what the solver could not. */
+function settled(diff: ToolDiff, replay: Replayed | undefined): Reviewed {
+  const moves = [...diff.examples, ...(replay?.changed ?? [])].map(({ before, after }) =>
+    Math.sign(RANKS[after] - RANKS[before]),
+  );
+  const isLooser = moves.includes(-1) || diff.verdict === "looser";
+  const isOpen = diff.verdict === "unknown" || diff.verdict === "looser";
+  if (!isOpen || !isLooser) return { ...diff, replay };
+  const verdict = moves.includes(1) ? "mixed" : "looser";
+  return { ...diff, verdict, reason: verdict === diff.verdict ? diff.reason : undefined, replay };
+}

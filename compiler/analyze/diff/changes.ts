@@ -1,0 +1,120 @@
+// What was edited in one tool, in the rule file's own words.
+import { pathText } from "../../../grammar/path.js";
+import { lte } from "../../../runtime/values/number.js";
+import type { LimitIr, LockIr, RuleIr } from "../../check/ir.js";
+import type { Change } from "./report.js";
+import type { Version } from "./version.js";
+
+/** The rules of `version` that `other` does not have just so. */
+export function ownRules(version: Version, other: Version): RuleIr[] {
+  const identity = ({ fingerprints }: Version, rule: RuleIr): string =>
+    `${rule.onFail} ${fingerprints.ofRule(rule)}`;
+  const shared = new Set(other.rules.map((rule) => identity(other, rule)));
+  return version.rules.filter((rule) => !shared.has(identity(version, rule)));
+}
+
+export function changesBetween(before: Version, after: Version): Change[] {
+  return [
+    ...toolChanges(before, after),
+    ...ruleChanges(before, after),
+    ...limitChanges(before, after),
+    ...lockChanges(before, after),
+    ...exportChanges(before, after),
+  ];
+}
+
+function toolChanges(before: Version, after: Version): Change[] {
+  if (before.floor === after.floor) return [];
+  const text = `Unless a rule fails, the outcome is now ${after.floor}, not ${before.floor}.`;
+  const losesRules = before.rules.length > 0 && !after.tool && after.ir.unruled !== "block";
+  if (!losesRules || after.floor !== "block") return [{ kind: "tool", text }];
+  const warning = `It is no longer defined. An agent that still has it passes its calls as \`unruled: ${after.ir.unruled}\`.`;
+  return [{ kind: "tool", text: warning, effect: "unknown" }];
+}
+
+function ruleChanges(before: Version, after: Version): Change[] {
+  const added = new Map(ownRules(after, before).map((rule) => [rule.id, rule]));
+  const texts = ownRules(before, after).map((old) => {
+    const now = added.get(old.id);
+    added.delete(old.id);
+    if (!now) return `Removed ${old.id}: ${quote(old)}`;
+    if (quote(old) !== quote(now)) return `Changed ${old.id}: ${quote(old)} → ${quote(now)}`;
+    return old.onFail === now.onFail
+      ? `Changed ${old.id}: in what it reads, or in a type`
+      : `Changed ${old.id}: on_fail: ${old.onFail} → ${now.onFail}`;
+  });
+  for (const rule of added.values()) texts.push(`Added ${rule.id}: ${quote(rule)}`);
+  return texts.map((text) => ({ kind: "rule", text }));
+}
+
+function quote({ body }: RuleIr): string {
+  const when = body.kind === "check" && body.when ? [`when: ${body.when.quote.join(" ")}`] : [];
+  return [...when, ...body.condition.quote].map((line) => line.trim()).join(" ");
+}
+
+function limitChanges(before: Version, after: Version): Change[] {
+  const totalsOf = ({ tool, fingerprints }: Version): [string, LimitIr][] =>
+    (tool?.limits ?? []).map((limit) => [
+      [
+        limit.counter,
+        ...[limit.amount, ...limit.per].map((one) => fingerprints.ofExpr(one)),
+      ].join(),
+      limit,
+    ]);
+  const [old, now] = [totalsOf(before), totalsOf(after)];
+  /** The limits that let less through than any of `others`, each with the one on the same total. */
+  const unmatched = (limits: typeof old, others: typeof old): [LimitIr, LimitIr | undefined][] =>
+    limits.flatMap(([total, limit]) => {
+      const rivals = others.filter(([other]) => other === total).map(([, rival]) => rival);
+      return rivals.some((rival) => implies(rival, limit)) ? [] : [[limit, rivals[0]]];
+    });
+  const [lost, gained] = [unmatched(old, now), unmatched(now, old)];
+  const isReplaced = gained.some(([, rival]) => !rival);
+  return [
+    ...lost.map(([limit, rival]): Change => ({
+      kind: "limit",
+      text: rival
+        ? `Loosened ${limit.id}: ${limit.quote} → ${rival.quote}`
+        : `Removed ${limit.id}: ${limit.quote}`,
+      // A limit on another total may or may not do the old one's job.
+      effect: !rival && isReplaced ? "unknown" : "looser",
+    })),
+    ...gained.map(([limit, rival]): Change => ({
+      kind: "limit",
+      text: rival
+        ? `Tightened ${limit.id}: ${rival.quote} → ${limit.quote}`
+        : `Added ${limit.id}: ${limit.quote}`,
+      effect: "stricter",
+    })),
+  ];
+}
+
+function implies(limit: LimitIr, other: LimitIr): boolean {
+  const isAsHard = limit.onFail === "block" || other.onFail === "hold";
+  return isAsHard && limit.windowMs >= other.windowMs && lte(limit.max, other.max);
+}
+
+function lockChanges(before: Version, after: Version): Change[] {
+  const namesOf = ({ choices: [first = []], shared }: LockIr): string[] =>
+    shared ? ["one lookup"] : first.map(({ root, steps }) => `${root}.${pathText(steps)}`);
+  // A call that cannot run needs no lock.
+  if (after.floor === "block") return [];
+  const kept = new Set(after.tool?.locks.flatMap(namesOf));
+  return [...new Set(before.tool?.locks.flatMap(namesOf))]
+    .filter((name) => !kept.has(name))
+    .map((name) => ({
+      kind: "lock",
+      text: `No longer locks ${name}, so parallel calls on one record can both pass.`,
+      effect: "unknown",
+    }));
+}
+
+function exportChanges(before: Version, after: Version): Change[] {
+  const old = new Set(before.tool?.reportArgs.map(pathText));
+  return (after.tool?.reportArgs.map(pathText) ?? [])
+    .filter((path) => !old.has(path))
+    .map((path) => ({
+      kind: "export",
+      text: `Now exports ${path} to Activity, logs and reviewers.`,
+    }));
+}
