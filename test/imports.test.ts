@@ -39,6 +39,7 @@ const parts = {
     "@mastra/core",
     "@modelcontextprotocol/",
   ],
+  "runtime/testing/": ["runtime/"],
   "runtime/telemetry/": ["runtime/", "@opentelemetry/api"],
   "runtime/execute/async-context.node": ["node:async_hooks"],
   "runtime/": ["#async-context", "runtime/execute/async-context.node"],
