@@ -1,8 +1,9 @@
-// Builds the parser and the validator ahead of time, so that no command pays for that at start.
-import { readFileSync, writeFileSync } from "node:fs";
+// Builds the parser and the validators ahead of time, so that no command pays for that at start.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
 import peggy from "peggy";
+import { casesSchema } from "../compiler/read/cases-schema.js";
 import { rulesSchema } from "../compiler/read/rules-schema.js";
 
 function write(path: string, source: string): void {
@@ -24,7 +25,11 @@ const ajv = new Ajv({
   logger: false,
   code: { source: true, esm: true },
 });
-write(
-  "compiler/read/rules-validator.generated.ts",
-  standalone.default(ajv, ajv.compile(rulesSchema)),
-);
+mkdirSync("dist", { recursive: true });
+for (const [name, schema] of Object.entries({ rules: rulesSchema, cases: casesSchema })) {
+  write(
+    `compiler/read/${name}-validator.generated.ts`,
+    standalone.default(ajv, ajv.compile(schema)),
+  );
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
+}

@@ -1,4 +1,5 @@
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
+import { ruleFile } from "./file-format.js";
 import { readCheck, readLookup } from "./read-check.js";
 import { readLimit } from "./read-limit.js";
 import { readSource } from "./read-sources.js";
@@ -22,10 +23,10 @@ const MAX_RULES = 100_000;
 
 /** Reads as much as it can, so that one run reports the problems of every phase. */
 export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
-  const root = readYaml(diagnostics);
+  const root = readYaml(diagnostics, ruleFile);
   if (root === undefined) return undefined;
   const namedChecks = valueAt(root, "checks");
-  const reader = { diagnostics, flawed: validate(root, diagnostics), namedChecks };
+  const reader = { diagnostics, flawed: validate(root, ruleFile, diagnostics), namedChecks };
   const context = valueAt(root, "context");
   const sources = pairsOf(valueAt(root, "sources")).flatMap(
     (pair) => readSource(reader, pair) ?? [],

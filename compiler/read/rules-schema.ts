@@ -1,14 +1,10 @@
-// The shape of a rule file. The build turns it into a validator with Ajv.
-import { mapOf, notFound, record, select, text, type Schema } from "./schema-parts.js";
+// The shape of a rule file. The build turns it into a validator with Ajv, and ships it for editors.
+import { mapOf, notFound, record, ref, select, text, type Schema } from "./schema-parts.js";
 import { sourceSchema } from "./sources-schema.js";
 
 export const TYPE_NAMES = ["string", "number", "integer", "boolean", "list", "object"] as const;
 export const ORDER_OPS = ["eq", "ne", "lt", "lte", "gt", "gte"] as const;
 export const COLUMN_OPS = [...ORDER_OPS, "in", "not_in", "contains", "set", "empty"] as const;
-
-function ref(name: string, description?: string): Schema {
-  return { $ref: `#/definitions/${name}`, ...(description && { description }) };
-}
 
 function expression(description: string): Schema {
   return { type: ["string", "boolean"], description };
@@ -99,14 +95,17 @@ export const rulesSchema = {
         description:
           "The values on which calls take turns, in place of those that the lookups bind.",
       },
-      write: record({
-        preview: text("The effect in words, with arguments in braces."),
-        report_args: {
-          type: "array",
-          items: text("An argument or a path into one."),
-          description: "The arguments whose values may appear in reports.",
+      write: record(
+        {
+          preview: text("The effect in words, with arguments in braces."),
+          report_args: {
+            type: "array",
+            items: text("An argument or a path into one."),
+            description: "The arguments whose values may appear in reports.",
+          },
         },
-      }),
+        { description: "How a call is shown to reviewers and in reports." },
+      ),
     }),
     argument: record({
       type: { enum: TYPE_NAMES, description: "The argument's type, where no schema gives it." },
@@ -126,7 +125,7 @@ export const rulesSchema = {
             description: "Lookups that must all confirm the value.",
           },
         },
-        { required: ["checks"] },
+        { required: ["checks"], description: "Confirms the value against live data." },
       ),
     }),
     policy: orMap(

@@ -8,6 +8,10 @@ export function text(description: string): Schema {
   return { type: "string", minLength: 1, description };
 }
 
+export function ref(name: string, description?: string): Schema {
+  return { $ref: `#/definitions/${name}`, ...(description && { description }) };
+}
+
 export function mapOf(values: Schema, description: string): Schema {
   return { type: "object", additionalProperties: values, description };
 }

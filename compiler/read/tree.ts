@@ -82,19 +82,19 @@ export function asText({ value, start, end }: Atom): Text {
 }
 
 /** Plain data. Maps have no prototype, so that any key is only a key. */
-export function toData(tree: Tree): unknown {
+export function toData(tree: Tree, toNumber: (text: string) => unknown = Number): unknown {
   switch (tree.kind) {
     case "text":
       return tree.value;
     case "number":
-      return Number(tree.value);
+      return toNumber(tree.value);
     case "boolean":
       return tree.value === "true";
     case "list":
-      return tree.items.map(toData);
+      return tree.items.map((item) => toData(item, toNumber));
     case "map": {
       const data = Object.create(null) as Record<string, unknown>;
-      for (const [key, { value }] of tree.pairs) data[key] = toData(value);
+      for (const [key, { value }] of tree.pairs) data[key] = toData(value, toNumber);
       return data;
     }
     default:

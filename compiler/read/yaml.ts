@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
+import type { FileFormat } from "./file-format.js";
 import { readScalar, readText } from "./scalar.js";
 import type { Mapping, Pair, Tree } from "./tree.js";
 
@@ -24,9 +25,6 @@ const MAX_SEPARATORS = 1_000_000;
 const SEPARATORS = new Set(["-", ":", ",", "?"]);
 const NESTING_LIMIT = `${MAX_NESTING} levels of nesting`;
 
-/** Keys that hold rules, which `<<` would replace rather than join. */
-const RULE_HOLDERS = new Set(["args", "ground", "checks", "limits"]);
-
 const QUOTE_IT = "If this is text, put the whole value in quotes.";
 
 /** Our own words where the parser's speak of its internals or quote the file. */
@@ -35,7 +33,7 @@ const problems: Partial<Record<YAMLError["code"], [string, string?]>> = {
     "YAML reads the `: ` in this value as the start of a map",
     `${QUOTE_IT} Otherwise check the indentation.`,
   ],
-  MULTIPLE_DOCS: ["A rule file holds one YAML document", "Remove this `---`, or split the file."],
+  MULTIPLE_DOCS: ["The file must hold one YAML document", "Remove this `---`, or split the file."],
   TAB_AS_INDENT: ["YAML allows no tabs in indentation", "Indent with spaces."],
   UNEXPECTED_TOKEN: ["YAML does not expect this here", QUOTE_IT],
   BAD_DQ_ESCAPE: [
@@ -49,8 +47,8 @@ const STRAY_CHARACTER = /\r(?!\n)|\0/;
 
 class LimitReached extends Error {}
 
-/** Undefined when the file is too broken to look at its rules. */
-export function readYaml(diagnostics: Diagnostics): Tree | undefined {
+/** Undefined when the file is too broken to look at what it says. */
+export function readYaml(diagnostics: Diagnostics, format: FileFormat): Tree | undefined {
   const { text } = diagnostics.file;
   try {
     if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new LimitReached("10 MB");
@@ -58,7 +56,7 @@ export function readYaml(diagnostics: Diagnostics): Tree | undefined {
     const { contents, errors, warnings } = parse(text);
     for (const problem of [...errors, ...warnings]) reportProblem(problem, diagnostics);
     if (errors.length > 0) return undefined;
-    return new TreeBuilder(diagnostics).build(contents, { start: 0, end: 0 }, 0);
+    return new TreeBuilder(diagnostics, format).build(contents, { start: 0, end: 0 }, 0);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
     diagnostics.report("file_too_large", null, error.message);
@@ -134,7 +132,10 @@ class TreeBuilder {
   #size = 0;
   #deepest = 0;
 
-  constructor(private readonly diagnostics: Diagnostics) {}
+  constructor(
+    private readonly diagnostics: Diagnostics,
+    private readonly format: FileFormat,
+  ) {}
 
   build(node: ParsedNode | null, near: Range, depth: number): Tree {
     if (node === null) return { kind: "blank", value: "null", start: near.end, end: near.end };
@@ -239,7 +240,7 @@ class TreeBuilder {
       if (base.kind === "map") {
         for (const [name, pair] of base.pairs) {
           const winner = local.get(name) ?? pairs.get(name) ?? pair;
-          if (RULE_HOLDERS.has(name) && !this.#keeps(winner.value, pair.value)) {
+          if (this.format.ruleHolders.includes(name) && !this.#keeps(winner.value, pair.value)) {
             this.diagnostics.report("merge_drops_rules", local.get(name)?.key ?? at, name);
           }
           pairs.set(name, winner);
