@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { readText } from "../../cli/read-text.js";
+import { caseEntries } from "../../compiler/diagnostics/case-entries.js";
 import { catalogue } from "../../compiler/diagnostics/catalogue.js";
 import { renderGithub, renderText } from "../../compiler/diagnostics/render.js";
 import { checkFile } from "../../compiler/index.js";
@@ -32,6 +33,8 @@ describe("the catalogue", () => {
   };
   const byVerify = ["source_unreachable", "lookup_refused", "type_clash", "unindexed_lookup"];
   const codes = Object.keys(catalogue);
+  // test/cli/case-diagnostics.test.ts brings about those of case files.
+  const byRules = (code) => !(code in byCommand || code in caseEntries || byVerify.includes(code));
 
   test.each(byVerify)("%s", async (code) => {
     const cwd = folderWith({ "rules.yaml": readFileSync(join(fixtures, `${code}.yaml`)) });
@@ -45,18 +48,15 @@ describe("the catalogue", () => {
     await expect(`${text}\n`).toMatchFileSnapshot(join(fixtures, `${code}.txt`));
   });
 
-  test.each(codes.filter((code) => !(code in byCommand) && !byVerify.includes(code)))(
-    "%s",
-    async (code) => {
-      const { diagnostics } = await checkFile("rules.yaml", (path) =>
-        readText(join(fixtures, path === "rules.yaml" ? `${code}.yaml` : basename(path))),
-      );
-      expect(diagnostics.map((one) => one.code)).toEqual([code]);
-      await expect(`${renderText(diagnostics[0])}\n`).toMatchFileSnapshot(
-        join(fixtures, `${code}.txt`),
-      );
-    },
-  );
+  test.each(codes.filter(byRules))("%s", async (code) => {
+    const { diagnostics } = await checkFile("rules.yaml", (path) =>
+      readText(join(fixtures, path === "rules.yaml" ? `${code}.yaml` : basename(path))),
+    );
+    expect(diagnostics.map((one) => one.code)).toEqual([code]);
+    await expect(`${renderText(diagnostics[0])}\n`).toMatchFileSnapshot(
+      join(fixtures, `${code}.txt`),
+    );
+  });
 
   test.each(Object.keys(byCommand))("%s", async (code) => {
     const [files, ...flags] = await byCommand[code]();

@@ -1,0 +1,98 @@
+import { format as formatPath, parse as parsePath } from "node:path";
+import { untestedRules } from "../compiler/analyze/tested-rules.js";
+import { checkCases } from "../compiler/check/check-cases.js";
+import type { RuleSetIr } from "../compiler/check/ir.js";
+import { Diagnostics } from "../compiler/diagnostics/diagnostics.js";
+import { checkFile } from "../compiler/index.js";
+import { readCases, type CasesSpec } from "../compiler/read/read-cases.js";
+import { SourceFile } from "../compiler/source-file.js";
+import type { SourceAdapter } from "../runtime/source.js";
+import { FixtureFile } from "./cases/fixture-file.js";
+import { errorsOf, printRun, writeJunit, type TestRun } from "./cases/report.js";
+import { sourceOpener, sourcesOf } from "./open-sources.js";
+import type { Format } from "./print-diagnostics.js";
+import { readText } from "./read-text.js";
+import { UsageError } from "./usage-error.js";
+
+export interface TestOptions {
+  readonly cases?: string;
+  readonly liveSources?: boolean;
+  readonly source?: readonly string[];
+  readonly strict?: boolean;
+  readonly junit?: string;
+  readonly format: Format;
+}
+
+export async function test(rulesPath: string, options: TestOptions): Promise<number> {
+  if (options.source && !options.liveSources)
+    throw new UsageError("--source needs --live-sources: without it, only fixtures are asked");
+  const run = await runFiles(rulesPath, options.cases ?? casesBeside(rulesPath), options);
+  printRun(run, options.format);
+  if (options.junit !== undefined) writeJunit(options.junit, run);
+  const { ran } = run;
+  return ran?.results.every(({ exercised }) => exercised) && errorsOf(ran.untested).length === 0
+    ? 0
+    : 1;
+}
+
+function casesBeside(rulesPath: string): string {
+  const { dir, name, ext } = parsePath(rulesPath);
+  if (name.endsWith(".cases"))
+    throw new UsageError(
+      `${rulesPath} is a case file. Name the rule file: actionrail test RULES --cases FILE`,
+    );
+  return formatPath({ dir, name: `${name}.cases`, ext: ext === ".yml" ? ext : ".yaml" });
+}
+
+async function runFiles(
+  rulesPath: string,
+  casesPath: string,
+  options: TestOptions,
+): Promise<TestRun> {
+  const { ir, ...rules } = await checkFile(rulesPath, readText);
+  const { spec, found } = readCaseFile(casesPath);
+  const { file } = found;
+  if (ir && spec) checkCases(spec, ir, found);
+  if (!ir || !spec || found.hasErrors)
+    return { file, diagnostics: [...rules.diagnostics, ...found.list()] };
+
+  const { runCases } = await import("./cases/run-cases.js");
+  const fixtures = new FixtureFile(spec);
+  const live = options.liveSources ? await openLive(ir, options.source) : undefined;
+  const results = await runCases(ir, file, spec.cases, { fixtures, live }).finally(() =>
+    Promise.all([...(live?.values() ?? [])].map((source) => source.close())),
+  );
+  if (!live) fixtures.reportUnused(found);
+  const calls = results.flatMap(({ exercised }) => exercised ?? []);
+  const untested = untestedRules(ir, rules.file, calls).map((one) =>
+    options.strict ? { ...one, severity: "error" as const } : one,
+  );
+  return {
+    file,
+    diagnostics: [...rules.diagnostics, ...found.list()],
+    ran: { ir, results, untested },
+  };
+}
+
+function readCaseFile(path: string): { spec?: CasesSpec | undefined; found: Diagnostics } {
+  let text;
+  try {
+    text = readText(path);
+  } catch (error) {
+    const found = new Diagnostics(new SourceFile(path, ""));
+    found.report("file_unreadable", null, (error as Error).message);
+    return { found };
+  }
+  const found = new Diagnostics(new SourceFile(path, text));
+  return { spec: readCases(found), found };
+}
+
+async function openLive(
+  ir: RuleSetIr,
+  flags: readonly string[] | undefined,
+): Promise<Map<string, SourceAdapter>> {
+  const open = sourceOpener(ir, flags);
+  return new Map(
+    await Promise.all(sourcesOf(ir).map(async (name) => [name, await open(name)] as const)),
+  );
+}
