@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { RuleSetIr } from "../../compiler/check/ir.js";
 import type { Diagnostic } from "../../compiler/diagnostics/diagnostics.js";
-import { toPlain, visible } from "../../compiler/diagnostics/render.js";
+import { toPlain } from "../../compiler/diagnostics/render.js";
 import type { SourceFile } from "../../compiler/source-file.js";
 import { printDiagnostics, type Format } from "../print-diagnostics.js";
 import { describeFileError } from "../read-text.js";
@@ -32,7 +32,6 @@ export function printRun({ diagnostics, ran }: TestRun, format: Format): void {
   const found = [...diagnostics, ...results.flatMap((result) => result.diagnostics)];
   if (format !== "text") return printDiagnostics([...found, ...untested], format);
 
-  const print = (line: string): void => console.log(visible(line));
   for (const { spec, exercised } of results)
     print(`${exercised ? "PASS" : "FAIL"}  ${spec.name.value}`);
   if (results.length > 0) print("");
@@ -49,6 +48,11 @@ export function printRun({ diagnostics, ran }: TestRun, format: Format): void {
   );
   if (ir.tools.some(({ limits }) => limits.length > 0))
     print("Limits are not tested: only `execute` applies them.");
+}
+
+/** A name must not steer the terminal. Joiners stay, as emoji and Persian need them. */
+function print(line: string): void {
+  console.log(line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd"));
 }
 
 export function writeJunit(path: string, { file, diagnostics, ran }: TestRun): void {

@@ -67,7 +67,7 @@ function excerpt({ file }: Diagnostic, start: number, end: number): [string, str
 }
 
 /** Rule text must not steer the terminal. */
-export function visible(text: string): string {
+function visible(text: string): string {
   return text.replaceAll("\t", "  ").replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, "\ufffd");
 }
 
