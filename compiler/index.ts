@@ -1,9 +1,11 @@
-// Text in; a module and diagnostics out. The phases are read, check and emit.
+// Text in; a module and diagnostics out. The phases are read, check, analyze and emit.
 import { basename } from "node:path";
+import { warnOfWeakRules } from "./analyze/weak/index.js";
 import { checkRules } from "./check/check-rules.js";
 import type { RuleSetIr } from "./check/ir.js";
 import { loadPostgresParser, type PostgresParser } from "./check/postgres.js";
 import { Diagnostics, type Diagnostic } from "./diagnostics/diagnostics.js";
+import { checkIgnoreComments } from "./diagnostics/ignore-comments.js";
 import type { Definitions } from "./read/definitions.js";
 import { loadDefinitions, withDefinedKinds, type ReadText } from "./read/load-definitions.js";
 import { readRules } from "./read/read-rules.js";
@@ -55,6 +57,9 @@ export function checkPhase(
   postgres: PostgresParser | undefined,
 ): Checked {
   const ir = spec && checkRules(spec, definitions, postgres, diagnostics);
+  // A rule in error has stand-ins, which would look weak.
+  if (ir && !diagnostics.hasErrors) warnOfWeakRules(ir, spec, diagnostics);
+  if (spec) checkIgnoreComments(diagnostics);
   return {
     file: diagnostics.file,
     ir: diagnostics.hasErrors ? undefined : ir,

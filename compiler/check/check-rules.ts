@@ -1,8 +1,8 @@
 import { Diagnostics } from "../diagnostics/diagnostics.js";
 import type { Definitions } from "../read/definitions.js";
 import type { RulesSpec, ToolSpec } from "../read/spec.js";
-import { checkTool, type CheckedTool } from "./check-tool.js";
-import type { RuleSetIr } from "./ir.js";
+import { checkTool } from "./check-tool.js";
+import type { RuleSetIr, ToolIr } from "./ir.js";
 import { lookupSites } from "./lookup-sites.js";
 import { checkPostgresQuery, type PostgresParser } from "./postgres.js";
 import { checkSources, dialectOf } from "./sources.js";
@@ -19,9 +19,9 @@ export function checkRules(
   const checked = file.tools.map((spec) => {
     const name = spec.name.value;
     if (!definitions || definitions.has(name))
-      return { spec, ...checkTool(file, spec, definitions?.get(name), diagnostics) };
+      return { spec, ir: checkTool(file, spec, definitions?.get(name), diagnostics) };
     diagnostics.report("unknown_tool", spec.name, name, defined);
-    return { spec, ...checkUnknownTool(file, spec, diagnostics) };
+    return { spec, ir: checkUnknownTool(file, spec, diagnostics) };
   });
   const tools = checked.map(({ ir }) => ir);
 
@@ -32,8 +32,9 @@ export function checkRules(
     if (declared) declare(type, declared);
     context.set(name, type);
   }
-  for (const { name, at } of checked.flatMap(({ bareArguments }) => bareArguments)) {
-    if (context.has(name)) diagnostics.report("ambiguous_placeholder", at, name);
+  for (const { name, span } of tools.flatMap(({ bareArguments }) => bareArguments ?? [])) {
+    if (context.has(name))
+      diagnostics.report("ambiguous_placeholder", span.text.locate(span), name);
   }
   checkUnusedChecks(file, diagnostics);
   checkSources(file, diagnostics);
@@ -60,7 +61,7 @@ export function checkRules(
 }
 
 /** Without its schema, every argument would seem unknown too. */
-function checkUnknownTool(file: RulesSpec, spec: ToolSpec, diagnostics: Diagnostics): CheckedTool {
+function checkUnknownTool(file: RulesSpec, spec: ToolSpec, diagnostics: Diagnostics): ToolIr {
   const found = new Diagnostics(diagnostics.file);
   const tool = checkTool(file, spec, undefined, found);
   for (const one of found.list())

@@ -19,18 +19,13 @@ import { versionOf } from "./version.js";
 /** A type travels one comparison further in each pass. What is still open then is checked at run time. */
 const MAX_PASSES = 12;
 
-export interface CheckedTool {
-  readonly ir: ToolIr;
-  readonly bareArguments: ToolScope["bareArguments"];
-}
-
 /** Checks the rules until no use tells anything new about a type. Only the last pass is reported. */
 export function checkTool(
   file: RulesSpec,
   spec: ToolSpec,
   definition: Definition | undefined,
   diagnostics: Diagnostics,
-): CheckedTool {
+): ToolIr {
   const inputs = inputsOf(spec, definition);
   let stage: Inference["stage"] = "firm";
   for (let pass = 1; ; pass++) {
@@ -57,7 +52,7 @@ export function checkTool(
       continue;
     }
     for (const diagnostic of tool.diagnostics.list()) diagnostics.add(diagnostic);
-    return { ir, bareArguments: tool.bareArguments };
+    return ir;
   }
 }
 
@@ -129,6 +124,7 @@ function checkOnce(tool: ToolScope): ToolIr {
     preview: spec.preview && checkPreview(tool, spec.preview),
     reportArgs: checkReportArgs(tool),
     named: [...tool.named].sort(),
+    bareArguments: tool.bareArguments,
   };
 }
 

@@ -68,7 +68,7 @@ export function checkNode(scope: Scope, node: Node, hint?: Kind): Expr {
   depth.deepest = Math.max(depth.deepest, ++depth.current);
   const expr = checkByKind(scope, node, hint);
   depth.current--;
-  return expr;
+  return { ...expr, span: scope.span(node) };
 }
 
 export function checkAs(scope: Scope, node: Node, kind: Kind): Expr {

@@ -104,6 +104,7 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     rows: rows.variable,
     row: row.type,
     texts,
+    spec,
     condition,
   };
 }

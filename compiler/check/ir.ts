@@ -1,6 +1,6 @@
 // The checked form of a rule set. Names are resolved, every run-time type check is a node of its
 // own, and nothing here is code: only emit/ knows how it is spelled.
-import type { Ordering } from "../../grammar/ast.js";
+import type { Ordering, Range } from "../../grammar/ast.js";
 import type { Path } from "../../grammar/path.js";
 import type { Blame } from "../../runtime/fault.js";
 import type { RowUse } from "../../runtime/grounded-call.js";
@@ -9,7 +9,7 @@ import type { Lookup } from "../../runtime/source.js";
 import type { Leniency } from "../../runtime/values/compare.js";
 import type { Num } from "../../runtime/values/number.js";
 import type { Kind } from "../../runtime/values/read.js";
-import type { LookupSpec, SourceSpec } from "../read/spec.js";
+import type { CheckSpec, LookupSpec, SourceSpec } from "../read/spec.js";
 import type { Text } from "../read/tree.js";
 import type { LookupSite } from "./lookup-sites.js";
 import type { Operation } from "./operations.js";
@@ -43,6 +43,18 @@ export interface ToolIr {
   readonly sources: readonly string[];
   readonly preview: readonly (string | Path)[] | undefined;
   readonly reportArgs: readonly Path[];
+  readonly bareArguments?: readonly BareArgument[];
+}
+
+/** A range of one of the file's texts. It says where something stands, never what it means. */
+export interface Span extends Range {
+  readonly text: Text;
+}
+
+/** A placeholder that names an argument without `args.`. */
+export interface BareArgument {
+  readonly name: string;
+  readonly span: Span;
 }
 
 export interface RuleIr {
@@ -117,6 +129,7 @@ export interface CheckIr {
   readonly row: Type;
   /** The columns and expressions under `match`. */
   readonly texts: readonly Text[];
+  readonly spec?: CheckSpec;
   readonly condition: Condition;
 }
 
@@ -216,6 +229,8 @@ export type ExprOf<Op extends keyof Shapes> = Readonly<Shapes[Op]> &
     readonly type: Type;
     /** The value has not been checked against `type` yet. */
     readonly raw?: boolean | undefined;
+    /** Absent from the nodes that the checker adds. */
+    readonly span?: Span | undefined;
   };
 
 export type Expr = { [Op in keyof Shapes]: ExprOf<Op> }[keyof Shapes];

@@ -62,7 +62,7 @@ export function lookupSites(tool: ToolIr, spec: ToolSpec): LookupSite[] {
 }
 
 /** In the order of evaluation, so that a macro's range comes before its body. */
-function childrenOf(expr: Expr): Expr[] {
+export function childrenOf(expr: Expr): Expr[] {
   if (expr.op === "let") return [expr.binding.value.expr];
   if (expr.op === "macro") return [expr.range, expr.body];
   const parts = Object.values(expr).flat(2) as unknown[];

@@ -32,7 +32,8 @@ export function checkColumn(
     : { op: "field", target: row, name, type: unknownType() };
   const value = operand ? checkOperand(tool, names, op, operand) : invalid();
   const input = operand?.from === "arg" || operand?.from === "ctx" ? value : undefined;
-  return { test: compareColumn(column, op, value), input };
+  const span = { text: item.column, ...whole(item.column) };
+  return { test: { ...compareColumn(column, op, value), span }, input };
 }
 
 function compareColumn(column: Expr, op: ColumnOp, value: Expr): Expr {

@@ -39,7 +39,7 @@ export function resolvePlaceholder(
   }
   if (isArgument(scope, name)) {
     if (scope.tool.previewOnly.has(name)) return scope.fail("ambiguous_placeholder", at, name);
-    scope.tool.bareArguments.push({ name, at: scope.text.locate(at) });
+    scope.tool.bareArguments.push({ name, span: scope.span(at) });
     return resolveInput(scope, "args", path, wantsList, at);
   }
   const help = scope.tool.lets.has(name)

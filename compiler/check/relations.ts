@@ -34,9 +34,9 @@ export function checkRelation(scope: Scope, node: NodeOf<"relation">): Expr {
     "&&",
     node.operators.map((operator, i) => {
       const [left, right] = operands.slice(i, i + 2) as [Operand, Operand];
-      return left.expr.op === "invalid" || right.expr.op === "invalid"
-        ? invalid()
-        : relate(scope, operator, left, right);
+      if (left.expr.op === "invalid" || right.expr.op === "invalid") return invalid();
+      const span = scope.span({ start: left.node.start, end: right.node.end });
+      return { ...relate(scope, operator, left, right), span };
     }),
   );
 }

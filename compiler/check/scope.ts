@@ -3,7 +3,7 @@ import type { Kind } from "../../runtime/values/read.js";
 import type { DiagnosticCode } from "../diagnostics/catalogue.js";
 import type { Details } from "../diagnostics/diagnostics.js";
 import type { Text } from "../read/tree.js";
-import type { Expr, LetLookup } from "./ir.js";
+import type { Expr, LetLookup, Span } from "./ir.js";
 import type { ToolScope } from "./tool-scope.js";
 import { settle, unknownType, type Type } from "./types.js";
 
@@ -20,6 +20,10 @@ export class Scope {
 
   with(names: Iterable<readonly [string, Expr]>): Scope {
     return new Scope(this.tool, this.text, new Map([...this.names, ...names]), this.reads);
+  }
+
+  span({ start, end }: Range): Span {
+    return { text: this.text, start, end };
   }
 
   /** Reports a problem at a range of this scope's text, and gives a stand-in for the value. */

@@ -1,7 +1,6 @@
-import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
 import type { RulesSpec, ToolSpec } from "../read/spec.js";
-import type { Request } from "./ir.js";
+import type { BareArgument, Request } from "./ir.js";
 import type { Lets } from "./lets.js";
 import type { Type } from "./types.js";
 
@@ -33,7 +32,7 @@ export interface ToolScope extends Inputs {
   /** The arguments that have been named. */
   readonly named: Set<string>;
   /** Bare placeholders read as arguments. Only the whole file tells if they are ambiguous. */
-  readonly bareArguments: { name: string; at: Range }[];
+  readonly bareArguments: BareArgument[];
   /** The nesting of the expression being checked, with the `let` values that lead to it. */
   readonly depth: { current: number; deepest: number };
 }

@@ -1,6 +1,6 @@
 import type { DiagnosticCode } from "../diagnostics/catalogue.js";
 import { Diagnostics } from "../diagnostics/diagnostics.js";
-import type { RulesSpec } from "../read/spec.js";
+import type { NamedCheckSpec, RulesSpec } from "../read/spec.js";
 import { checkTool } from "./check-tool.js";
 
 /** The problems that a check has whichever tool uses it. */
@@ -18,8 +18,8 @@ const STANDALONE: ReadonlySet<DiagnosticCode> = new Set([
   "unknown_function",
 ] as const);
 
-/** A named check is checked where it is used. One that is not used yet still has to be sound. */
-export function checkUnusedChecks(file: RulesSpec, diagnostics: Diagnostics): void {
+/** Told by the identity of their `source`, which both `use` and a YAML alias keep. */
+export function unusedChecks(file: RulesSpec): NamedCheckSpec[] {
   const used = new Set(
     file.tools.flatMap(({ subjects }) =>
       subjects.flatMap(({ rules }) =>
@@ -27,7 +27,12 @@ export function checkUnusedChecks(file: RulesSpec, diagnostics: Diagnostics): vo
       ),
     ),
   );
-  for (const check of file.namedChecks.filter(({ lookup }) => !used.has(lookup.source))) {
+  return file.namedChecks.filter(({ lookup }) => !used.has(lookup.source));
+}
+
+/** A named check is checked where it is used. One that is not used yet still has to be sound. */
+export function checkUnusedChecks(file: RulesSpec, diagnostics: Diagnostics): void {
+  for (const check of unusedChecks(file)) {
     const subjects = [{ key: undefined, type: undefined, optional: false, rules: [check] }];
     const found = new Diagnostics(diagnostics.file);
     const tool = {

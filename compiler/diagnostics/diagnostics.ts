@@ -3,6 +3,7 @@ import { SourceFile } from "../source-file.js";
 import { withoutCascades } from "./cascades.js";
 import { catalogue, type DiagnosticCode } from "./catalogue.js";
 import type { Severity, Wording } from "./entry.js";
+import { isSilenced } from "./ignore-comments.js";
 
 export interface Diagnostic {
   readonly severity: Severity;
@@ -38,9 +39,9 @@ export class Diagnostics {
     return [...this.#found.values()].some(({ severity }) => severity === "error");
   }
 
-  /** In the order of the file. */
+  /** In the order of the file, without the warnings that a comment silences. */
   list(): Diagnostic[] {
-    const found = [...this.#found.values()];
+    const found = [...this.#found.values()].filter((one) => !isSilenced(one));
     return withoutCascades(found.sort((a, b) => (a.at?.start ?? -1) - (b.at?.start ?? -1)));
   }
 }

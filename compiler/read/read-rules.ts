@@ -44,7 +44,10 @@ export function readRules(diagnostics: Diagnostics): RulesSpec | undefined {
         : undefined,
     unruled: choiceAt(root, "unruled", ["hold", "block"]) ?? "allow",
     sources: new Map(sources.map((source) => [source.name.value, source])),
-    namedChecks: pairsOf(namedChecks).flatMap(({ value }) => readCheck(reader, value) ?? []),
+    namedChecks: pairsOf(namedChecks).flatMap(({ key, value }) => {
+      const check = readCheck(reader, value);
+      return check ? { ...check, key } : [];
+    }),
     tools,
   };
 }

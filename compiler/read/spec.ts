@@ -14,7 +14,7 @@ export interface RulesSpec {
   readonly context: ReadonlyMap<string, TypeName | undefined> | undefined;
   readonly unruled: Outcome;
   readonly sources: ReadonlyMap<string, SourceSpec>;
-  readonly namedChecks: readonly CheckSpec[];
+  readonly namedChecks: readonly NamedCheckSpec[];
   readonly tools: readonly ToolSpec[];
 }
 
@@ -94,6 +94,10 @@ export interface CheckSpec {
   readonly match: readonly MatchSpec[];
   readonly onFail: "hold" | "block";
   readonly message: string | undefined;
+}
+
+export interface NamedCheckSpec extends CheckSpec {
+  readonly key: Text;
 }
 
 export type Operand =
