@@ -1,18 +1,25 @@
-import { didYouMean, quoted, warning } from "./entry.js";
+import { didYouMean, quoted, warning, type Wording } from "./entry.js";
 
 /** Code to copy, which unlike a quotation is not cut short. */
 function write(fix: string): string {
   return `Write \`${fix}\`.`;
 }
 
+function always(value: boolean): (help: string, tool: string | undefined) => Wording {
+  return (help, tool) => [
+    `This condition is always ${value}${tool === undefined ? "" : ` in ${quoted(tool)}`}.`,
+    help,
+  ];
+}
+
 export const weakRuleEntries = {
   always_true: warning(
     "No value makes the condition false, so it stops only the calls on which it cannot be evaluated.",
-    (help: string) => ["This condition is always true.", help],
+    always(true),
   ),
   always_false: warning(
     "No value makes the condition true. The policy `false`, which stops every call on purpose, draws no warning.",
-    (help: string) => ["This condition is always false.", help],
+    always(false),
   ),
   contradictory_rules: warning(
     "All of a tool's policies must hold, and all the items of a `match`, so two that exclude each other let nothing pass.",

@@ -5,7 +5,7 @@ import { http } from "actionrail/http";
 import { sqlite } from "actionrail/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { COLUMN_OPS, rulesSchema } from "../../compiler/read/rules-schema.js";
-import { check, codesOf, railOf, verdict } from "../support/rules.js";
+import { check, railOf, verdict } from "../support/rules.js";
 import { root, serve, sqliteFile } from "../support/scratch.js";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
@@ -38,7 +38,7 @@ async function railFor(rules) {
 }
 
 test.each(examples)("the example under $heading", async ({ text, calls }) => {
-  expect(codesOf(text, files)).toEqual([]);
+  expect(check(text, files).diagnostics.map(({ code }) => code)).toEqual([]);
   expect(calls.kind).toBe("text");
   const rail = await railFor(text);
   for (const entry of calls.text.trimEnd().split(/\n(?! )/)) {

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { ActionRuntime } from "actionrail";
 import { renderText, toPlain } from "../../compiler/diagnostics/render.js";
+import { weakRuleEntries } from "../../compiler/diagnostics/weak-rule-entries.js";
 import { loadPostgresParser } from "../../compiler/check/postgres.js";
 import { checkPhase, generateModule, readPhase } from "../../compiler/index.js";
 import { loadRuleSet } from "../../compiler/load-module.js";
@@ -18,8 +19,10 @@ export function check(rules, files = {}) {
   return checkPhase(read, postgres);
 }
 
+/** Without the warnings of weak rules: a test's rules are often weak for short. `check` has them. */
 export function diagnosticsOf(rules, files) {
-  return check(rules, files).diagnostics.map(toPlain);
+  const { diagnostics } = check(rules, files);
+  return diagnostics.filter(({ code }) => !(code in weakRuleEntries)).map(toPlain);
 }
 
 export function codesOf(rules, files) {

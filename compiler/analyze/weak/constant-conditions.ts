@@ -6,16 +6,23 @@ import { argumentsOf, unwrapped, type Review } from "./review.js";
 import { Truths } from "./truth.js";
 
 export function warnOfConstantConditions(review: Review): void {
-  const { tool, file, diagnostics, warn } = review;
+  const { tool, file, nodes, diagnostics, warn } = review;
   const truths = new Truths();
   const visited = new Map<Expr, boolean>();
+  // Tools can share a condition's text, and give its `let` names other values.
+  const where = nodes.some(({ op }) => op === "let") ? tool.name : undefined;
 
   function warnIfConstant(expr: Expr): boolean {
     if (expr.type.kind !== "boolean" || !expr.span) return false;
     const { ifTrue, ifFalse } = truths.of(expr);
     // With neither, it always fails.
     if (!ifTrue === !ifFalse) return false;
-    warn(ifTrue ? "always_true" : "always_false", expr.span, adviceOn(expr, ifTrue !== undefined));
+    warn(
+      ifTrue ? "always_true" : "always_false",
+      expr.span,
+      adviceOn(expr, ifTrue !== undefined),
+      where,
+    );
     return true;
   }
 
@@ -67,7 +74,8 @@ function adviceOn(expr: Expr, value: boolean): string {
       return "No value satisfies every part. Check the bounds, or join alternatives with `||`.";
   }
   const sides = expr.op === "order" ? [expr.left, expr.right] : [];
-  if (sides.some((side) => argumentsOf(unwrapped(side), "size").length > 0))
+  const sized = sides.flatMap((side) => argumentsOf(unwrapped(side), "size"));
+  if (sized.length === 1 && !["list", "literal"].includes(sized[0]?.op ?? ""))
     return "A size is never negative. To require an element, write `size(…) > 0`.";
   return value
     ? "Compare a value of the call with a limit or a context value, or remove the condition."

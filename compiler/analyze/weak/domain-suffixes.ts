@@ -6,7 +6,7 @@ import { argumentsOf, unwrapped, written, type Review } from "./review.js";
 
 const DOMAIN = /^(?=.{1,253}$)\.?(?:[a-z\d-]+\.)+[a-z]{2,}$/i;
 /** Endings that no file name has, which tell a domain whatever the argument is called. */
-const WELL_KNOWN = /\.(?:com|net|org|edu|gov|io|co\.\w\w|example)$/i;
+const WELL_KNOWN = /\.(?:com|net|org|edu|gov|io|co\.\w\w|example|test)$/i;
 
 type Subject = "email" | "url" | "host";
 
@@ -17,7 +17,7 @@ export function warnOfDomainSuffixes({ nodes, negated, warn }: Review): void {
     const suffix = textOf(unwrapped(part));
     if (suffix === undefined ? !isNamedAs("host", part.blame ?? "") : !DOMAIN.test(suffix))
       continue;
-    const subject = subjectOf(untidied(text), suffix ?? "");
+    const subject = subjectOf(untidied(text), suffix);
     // A leading dot marks the start, and a blocklist that matches too much lets nothing through.
     const harmless = suffix?.startsWith(".") === true || negated.has(test);
     if (!subject || (harmless && subject !== "url")) continue;
@@ -26,12 +26,15 @@ export function warnOfDomainSuffixes({ nodes, negated, warn }: Review): void {
   }
 }
 
-function subjectOf(text: Expr, suffix: string): Subject | undefined {
+function subjectOf(text: Expr, suffix: string | undefined): Subject | undefined {
   if (argumentsOf(text, "host", "domain").length > 0) return "host";
   const argument = argumentOf(text);
   if (argument === undefined || isNamedAs("path", argument)) return undefined;
   const named = (["url", "host", "email"] as const).find((kind) => isNamedAs(kind, argument));
-  return named ?? (WELL_KNOWN.test(suffix) ? "email" : undefined);
+  // The end of a URL is more often a file's name, such as `index.html`.
+  const surelyDomain = suffix === undefined ? named !== undefined : WELL_KNOWN.test(suffix);
+  if (surelyDomain) return named ?? "email";
+  return named === "url" ? undefined : named;
 }
 
 function fixFor(subject: Subject, text: string, domain: string): string {

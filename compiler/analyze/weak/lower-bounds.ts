@@ -10,7 +10,7 @@ import { unwrapped, written, type Review } from "./review.js";
 /** Which way a value must go for its rule to pass: up or true, down or false, or 0 if unclear. */
 type Pull = number;
 
-export function warnOfMissingLowerBounds({ tool, warn }: Review): void {
+export function warnOfMissingLowerBounds({ tool, checks, warn }: Review): void {
   if (tool.kind === "read") return;
   const caps = new Map<string, Expr>();
   // An unclear use counts as a bound, since a false alarm costs more than a missed warning.
@@ -31,18 +31,17 @@ export function warnOfMissingLowerBounds({ tool, warn }: Review): void {
     for (const [part, way] of pullsWithin(expr, pull)) visit(part, way, compares ? expr : cap);
   }
 
-  for (const { body } of tool.rules) {
-    visit(body.condition.expr, 1);
-    if (body.kind === "check" && body.when) visit(body.when.expr, -1);
-  }
+  for (const { body } of tool.rules) visit(body.condition.expr, 1);
+  const amounts = new Map([...caps].filter(([argument]) => isNamedAs("amount", argument)));
+  // A `when` or a query may look after negative amounts, but caps nothing.
+  for (const { when } of checks) if (when) visit(when.expr, -1);
   for (const { values } of new Set(tool.rules.flatMap(requestsOf)))
     for (const value of values) visit(value, 0);
 
-  const amounts = new Map([...caps].filter(([argument]) => isNamedAs("amount", argument)));
   // What a limit adds up is an amount by any name.
   for (const { argument, amount } of tool.limits) {
     if (argument !== undefined && !amount.type.options)
-      amounts.set(argument, caps.get(argument) ?? unwrapped(amount));
+      amounts.set(argument, amounts.get(argument) ?? unwrapped(amount));
   }
   for (const [argument, cap] of amounts) {
     if (!floored.has(argument)) warn("no_lower_bound", cap.span, argument, chained(cap, argument));

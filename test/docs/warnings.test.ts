@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { catalogue } from "../../compiler/diagnostics/catalogue.js";
+import { check } from "../support/rules.js";
+import { cli, folderWith, root } from "../support/scratch.js";
+
+const page = readFileSync(join(root, "docs/warnings.md"), "utf8");
+const [weak, printed, silenced] = [...page.matchAll(/^```\w+\n([^]*?)^```/gm)].map(
+  ([, text]) => text,
+);
+
+test("the first example compiles, with the warning shown", async () => {
+  const cwd = folderWith({ "rules.yaml": weak });
+  expect(await cli(["compile", "rules.yaml"], { cwd })).toMatchObject({
+    code: 0,
+    stderr: `${printed}\n1 warning\n`,
+  });
+});
+
+test("each comment of the second silences a warning", () => {
+  expect(check(silenced).diagnostics).toEqual([]);
+  expect(check(silenced.replaceAll("actionrail-", "")).diagnostics).toHaveLength(3);
+});
+
+test("the page names every warning", () => {
+  const warnings = Object.keys(catalogue).filter((code) => catalogue[code].severity === "warning");
+  expect(warnings.filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
+});
