@@ -7,7 +7,7 @@ function write(fix: string): string {
 
 function always(value: boolean): (help: string, tool: string | undefined) => Wording {
   return (help, tool) => [
-    `This condition is always ${value}${tool === undefined ? "" : ` in ${quoted(tool)}`}.`,
+    `This condition can never be ${!value}${tool === undefined ? "" : ` in ${quoted(tool)}`}.`,
     help,
   ];
 }

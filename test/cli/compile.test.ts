@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli, folderWith } from "../support/scratch.js";
 
-const good = "tools:\n  t:\n    args:\n      amount:\n        policy: amount <= 200\n";
-const bad = good.replace("amount <=", "amout <=");
+const good = "tools:\n  t:\n    args:\n      amount:\n        policy: 0 < amount <= 200\n";
+const bad = good.replace("0 < amount", "amout");
 
 async function codes(args, cwd) {
   const { code, stdout } = await cli([...args, "--format", "json"], { cwd });

@@ -26,7 +26,7 @@ async function compile(...given) {
 
 const ZOD = 'import { z } from "zod";\n';
 const PLAIN = '{ name: "refund", schema: { properties: { amount: { type: "number" } } } }';
-const refund = { tools: { refund: { policy: "amount <= 200" } } };
+const refund = { tools: { refund: { policy: "0 < amount <= 200" } } };
 
 describe("a module", () => {
   test("gives each framework's tools under the names that the model sees, with their arguments", async () => {
@@ -52,7 +52,7 @@ describe("a module", () => {
         { name: "claude", description, inputSchema: shape, handler: execute },
       ];`;
     const names = "action ai claude langchain listed mastra open_ai wrapped".split(" ");
-    const tools = Object.fromEntries(names.map((name) => [name, { policy: "amount < total" }]));
+    const tools = Object.fromEntries(names.map((name) => [name, { policy: "0 < amount < total" }]));
     const { problems } = await compile(source, { tools: { ...tools, aiTool: {}, web_search: {} } });
     expect(
       problems.filter(({ severity }) => severity === "error").map(({ message }) => message),

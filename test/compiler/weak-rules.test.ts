@@ -88,6 +88,7 @@ describe("constant conditions", () => {
     ["b > 0 && (a != 1 || a != 2)", "always_true (a != 1 || a != 2)"],
     ["0 <= size(x) < 5", "always_true 0 <= size(x)"],
     ["items.all(i, i == i)", "always_true i == i"],
+    ["a == a && b == b", "always_true a == a"],
     ["!(a == a)", "always_true (a == a)"],
   ])("in %s the cause is underlined", (policy, warning) => {
     expect(found(policies(policy))).toEqual([warning]);
@@ -103,7 +104,7 @@ describe("constant conditions", () => {
   one: { let: { cap: 0 }, args: { a: { policy: &capped 1 < a < cap } } }
   two: { let: { cap: 5 }, args: { a: { policy: *capped } } }`;
     expect(check(rules).diagnostics.map(({ message }) => message)).toEqual([
-      "This condition is always false in `one`.",
+      "This condition can never be true in `one`.",
     ]);
   });
 

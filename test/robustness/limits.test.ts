@@ -23,7 +23,7 @@ describe("just below the limits", () => {
   ]);
   const expected = calls.map(({ tool, allowed }) => [tool, allowed]);
   const summary = ({ tool, outcome }) => [tool, outcome === "allow"];
-  const files = { "rules.yaml": JSON.stringify({ tools }) };
+  const files = { "rules.yaml": `${JSON.stringify({ tools })} # actionrail-ignore: always_true` };
 
   // The command has Node's own stack, which is smaller than a test worker's may be.
   test("every shape compiles to a module that type-checks and decides", async () => {

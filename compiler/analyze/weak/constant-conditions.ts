@@ -1,6 +1,7 @@
 // Conditions that are always true or always false, alone or with the rules before them.
 import type { Expr } from "../../check/ir.js";
 import { childrenOf } from "../../check/lookup-sites.js";
+import type { Text } from "../../read/tree.js";
 import { both, NOTHING_KNOWN, type Facts } from "./facts.js";
 import { argumentsOf, unwrapped, type Review } from "./review.js";
 import { Truths } from "./truth.js";
@@ -9,6 +10,7 @@ export function warnOfConstantConditions(review: Review): void {
   const { tool, file, nodes, diagnostics, warn } = review;
   const truths = new Truths();
   const visited = new Map<Expr, boolean>();
+  const blamed = new Set<Text>();
   // Tools can share a condition's text, and give its `let` names other values.
   const where = nodes.some(({ op }) => op === "let") ? tool.name : undefined;
 
@@ -17,6 +19,9 @@ export function warnOfConstantConditions(review: Review): void {
     const { ifTrue, ifFalse } = truths.of(expr);
     // With neither, it always fails.
     if (!ifTrue === !ifFalse) return false;
+    // One warning is enough for an expression.
+    if (blamed.has(expr.span.text)) return true;
+    blamed.add(expr.span.text);
     warn(
       ifTrue ? "always_true" : "always_false",
       expr.span,
