@@ -4,6 +4,9 @@ export interface Definition {
   readonly kind?: "consequential" | "read" | undefined;
   /** The JSON Schema of its arguments. */
   readonly schema: unknown;
+  readonly description?: string | undefined;
+  /** MCP's `readOnlyHint`. It is the server's own word, and decides nothing. */
+  readonly claimsReadOnly?: boolean | undefined;
 }
 
 export type Definitions = ReadonlyMap<string, Definition>;
@@ -26,12 +29,24 @@ export function readDefinitions(json: unknown): Definitions {
       const { name } = tool as { name: string };
       if (definitions.has(name)) throw new Error(`two tools are named \`${name}\``);
       const schema = tool["inputSchema"] ?? tool["input_schema"] ?? tool["parameters"];
-      definitions.set(name, { name, schema });
+      definitions.set(name, { name, schema, ...claimsOf(tool) });
     } else if (!isProviderTool(tool)) {
       throw new Error(`tool ${i + 1} has no name`);
     }
   }
   return definitions;
+}
+
+/** What a tool says of itself. */
+export function claimsOf({
+  description,
+  annotations,
+}: Json): Pick<Definition, "description" | "claimsReadOnly"> {
+  return {
+    ...(typeof description === "string" && { description }),
+    ...(isJsonObject(annotations) &&
+      annotations["readOnlyHint"] === true && { claimsReadOnly: true }),
+  };
 }
 
 /** Such as OpenAI's `{ "type": "web_search" }`, which the provider runs itself. */

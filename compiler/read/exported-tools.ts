@@ -1,6 +1,6 @@
 // Tools are known by their shape, so that reading them needs none of the frameworks.
 import { jsonSchemaOf, jsonSchemaOfShape } from "../../runtime/definition.js";
-import { isJsonObject, type Definition } from "./definitions.js";
+import { claimsOf, isJsonObject, type Definition } from "./definitions.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -37,6 +37,7 @@ export async function exportedTools(exports: Fields): Promise<Definition[]> {
         name,
         kind: kindOf(name, tool),
         schema: await schemaOf(name, tool),
+        ...claimsOf(tool),
       })),
   );
 }

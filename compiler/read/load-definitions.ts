@@ -15,18 +15,22 @@ export function loadDefinitions(
   diagnostics: Diagnostics,
 ): Definitions | undefined {
   try {
-    const file = resolve(dirname(diagnostics.file.path), path.value);
-    // Also for a module, so that a missing one is reported as any other file is.
-    const text = readText(file);
-    return isModule(file) ? loadModule(file) : readDefinitions(parseWithUniqueKeys(text));
+    return definitionsIn(resolve(dirname(diagnostics.file.path), path.value), readText);
   } catch (error) {
-    const { message } = error as Error;
-    diagnostics.report(
-      "invalid_definitions",
-      path,
-      error instanceof SyntaxError ? `it is not JSON (${message})` : message,
-    );
+    diagnostics.report("invalid_definitions", path, (error as Error).message);
     return undefined;
+  }
+}
+
+/** The tools in a JSON file or a module, by its absolute path. Throws what is wrong. */
+export function definitionsIn(file: string, readText: ReadText): Definitions {
+  // Also for a module, so that a missing one is reported as any other file is.
+  const text = readText(file);
+  try {
+    return isModule(file) ? loadModule(file) : readDefinitions(parseWithUniqueKeys(text));
+  } catch (cause) {
+    if (!(cause instanceof SyntaxError)) throw cause;
+    throw new Error(`it is not JSON (${cause.message})`, { cause });
   }
 }
 
