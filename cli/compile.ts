@@ -10,6 +10,7 @@ import { dirname, join, parse, resolve } from "node:path";
 import { aboutFile, type Diagnostic } from "../compiler/diagnostics/diagnostics.js";
 import { isGenerated } from "../compiler/generated-mark.js";
 import { checkFile, generateModule } from "../compiler/index.js";
+import type { ReadText } from "../compiler/read/load-definitions.js";
 import { printDiagnostics, type Format } from "./print-diagnostics.js";
 import { describeFileError, readText } from "./read-text.js";
 import { UsageError } from "./usage-error.js";
@@ -28,10 +29,11 @@ interface Output {
 export async function compile(
   files: readonly string[],
   { out, check, format }: CompileOptions,
+  read: ReadText = readText,
 ): Promise<number> {
   const inputs = await Promise.all(
     [...new Map(files.map((file) => [resolve(file), file])).values()].map(async (file) => ({
-      ...(await checkFile(file, readText)),
+      ...(await checkFile(file, read)),
       file,
       path: join(out, `${parse(file).name}.ts`),
     })),

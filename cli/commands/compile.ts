@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import type { CompileOptions } from "../compile.js";
 import { formatOption } from "./options.js";
 
@@ -9,8 +9,16 @@ export function addCompile(program: Command): void {
     .argument("[files...]", "rule files", ["actionrail.yaml"])
     .option("--out <folder>", "where the modules go", "generated")
     .option("--check", "write nothing; fail on stale, edited or orphaned modules")
+    .addOption(
+      new Option("--watch", "compile again when the rules or their definitions change").conflicts(
+        "check",
+      ),
+    )
     .addOption(formatOption)
-    .action(async (files: string[], options: CompileOptions) => {
-      process.exitCode = await (await import("../compile.js")).compile(files, options);
+    .action(async (files: string[], options: CompileOptions & { watch?: boolean }) => {
+      const run = options.watch
+        ? (await import("../watch.js")).watch
+        : (await import("../compile.js")).compile;
+      process.exitCode = await run(files, options);
     });
 }
