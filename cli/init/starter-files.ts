@@ -51,7 +51,9 @@ function requiredFields({ fields }: Type): object {
 }
 
 function sampleOf(type: Type): unknown {
-  if (type.options) return type.options[0];
+  // The YAML reader refuses a number such as 1e-7.
+  const option = type.options?.find((one) => typeof one === "string" || !String(one).includes("e"));
+  if (option !== undefined) return option;
   if (type.kind === "object") return requiredFields(type);
   if (type.kind === "list") return [sampleOf(elementOf(type))];
   if (type.kind === "boolean") return false;
