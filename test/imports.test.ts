@@ -54,6 +54,8 @@ const parts = {
     "prettier",
     "fastest-levenshtein",
     "libpg-query",
+    "z3-solver",
+    "@eslint-community/regexpp",
     "tsx",
   ],
   "generated/": ["actionrail/runtime"],

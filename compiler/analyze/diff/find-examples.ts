@@ -67,6 +67,8 @@ function keepTextsReal({ problem }: World): void {
     problem.plain.seconds.add(implies(time, `(= (mod (spelled-time ${id}) 1000000000) 0)`));
   }
   for (const id of problem.measuredTexts) problem.narrow(`(<= (text-size ${id}) 1000000)`);
+  for (const id of problem.orderedTexts)
+    problem.narrow(or(...[...problem.literals.values()].map((literal) => `(= ${id} ${literal})`)));
   // Long text is slow to solve for, so it is padded afterwards.
   for (const id of problem.measuredTexts.size > 0 ? problem.spelledTexts : []) {
     const [size, length] = [`(text-size ${id})`, `(str.len (characters ${id}))`];

@@ -1,5 +1,4 @@
 // Equality and order, as in runtime/values/compare.ts and match.ts.
-import type { Ordering } from "../../../../grammar/ast.js";
 import type { Leniency } from "../../../../runtime/values/compare.js";
 import type { Comparison } from "../../../../runtime/values/match.js";
 import type { Expr, ExprOf } from "../../../check/ir.js";
@@ -83,28 +82,19 @@ export function encodeOrder(
       encoder.boundaries.add(`(= ${a} ${b})`);
       return truth(`(${operator} (num ${a}) (num ${b}))`);
     }
-    if (kind === "string") return truth(orderTexts(encoder, operator, [left, right], a, b));
+    if (kind === "string")
+      return truth(`(${operator} ${orderTexts(encoder, [left, right], a, b)} 0)`);
     const sign = order(encoder, a, b);
     return truth(`(${operator} ${sign} 0)`, `(< ${sign} ${UNLIKE})`);
   });
 }
 
-/** The solver orders UTF-16 units, and the language code points. Against text below U+D800 they agree. */
-function orderTexts(
-  { problem }: Encoder,
-  operator: Ordering,
-  sides: readonly Expr[],
-  a: Term,
-  b: Term,
-): Term {
-  const agree = sides.some((side) => !/[\ud800-\uffff]/.test(textOf(side) ?? "\uffff"));
-  if (!agree) problem.approximated.add("the order of two texts");
-  const before =
-    agree || problem.findsExample
-      ? `(str.< ${problem.characters(a)} ${problem.characters(b)})`
-      : `(text-before (text ${a}) (text ${b}))`;
-  const sign = `(sign ${before} (= ${a} ${b}))`;
-  return `(${operator} ${sign} 0)`;
+/** The solver knows only the order of the rules' own texts, so an example takes one at or just after them. */
+function orderTexts({ problem }: Encoder, sides: readonly Expr[], a: Term, b: Term): Term {
+  const written = sides.flatMap((side) => textOf(side) ?? []);
+  for (const text of ["", "a", "b", ...written.map((one) => `${one}0`)]) problem.text(text);
+  for (const side of [a, b]) problem.orderedTexts.add(`(text ${side})`);
+  return `(text-order ${a} ${b})`;
 }
 
 export function encodeSatisfies(

@@ -4,6 +4,7 @@
 // "no model" is a proof. One that is to find an example has only simple models, which may still
 // be wrong, so each is tried on the real code.
 import { toInstant } from "../../../../runtime/values/instant.js";
+import { compare } from "../../../../runtime/values/compare.js";
 import { size } from "../../../../runtime/values/collections.js";
 import { numberText, parseNumber } from "../../../../runtime/values/number.js";
 import { int, is, not, or, real, string, type Sort, type Term } from "./smt.js";
@@ -29,6 +30,7 @@ export class Problem {
   readonly items = new Map<Term, Access>();
   /** Text that an example has to lengthen, or to spell as a time or a number. */
   readonly shapedTexts = new Set<Term>();
+  readonly orderedTexts = new Set<Term>();
   readonly measuredTexts = new Set<Term>();
   /** Text whose characters the solver knows. */
   readonly spelledTexts = new Set<Term>();
@@ -61,7 +63,10 @@ export class Problem {
       ([text, id]) =>
         `(assert (and (= (characters ${id}) ${string(text)}) (= (text-id ${string(text)}) ${id})))`,
     );
-    return [...this.#lines, ...(this.spelledTexts.size > 0 ? spellings : [])].join("\n");
+    const ranks = [...(this.orderedTexts.size > 0 ? this.literals : [])]
+      .sort(([a], [b]) => compare(a, b))
+      .map(([, id], rank) => `(assert (= (text-rank ${id}) ${rank}.0))`);
+    return [...this.#lines, ...ranks, ...(this.spelledTexts.size > 0 ? spellings : [])].join("\n");
   }
 
   /** A short name for the term. The same term always gets the same one. */

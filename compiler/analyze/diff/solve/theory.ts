@@ -29,7 +29,7 @@ export const THEORY = `
 (declare-fun spells-number (Int) Bool)
 (declare-fun spelled-number (Int) Real)
 (declare-fun starts-numeric (Int) Bool)
-(declare-fun text-before (Int Int) Bool)
+(declare-fun text-rank (Int) Real)
 (declare-fun other-known (Int) Bool)
 (declare-fun deep-like (Value Value Bool Bool) Int)
 
@@ -76,6 +76,9 @@ export const THEORY = `
 
 (define-fun sign ((less Bool) (same Bool)) Int (ite same 0 (ite less (- 1) 1)))
 
+(define-fun text-order ((a Value) (b Value)) Int
+  (sign (< (text-rank (text a)) (text-rank (text b))) (= a b)))
+
 (define-fun untyped-order ((a Value) (b Value)) Int
   (ite (or (is-null a) (is-null b)) ${UNLIKE}
   (ite (not (and (is-known a) (is-known b))) ${FAULT}
@@ -88,7 +91,7 @@ export const THEORY = `
       ${UNLIKE})
   (ite (and ((_ is Text) a) ((_ is Text) b)
             (not (starts-numeric (text a))) (not (starts-numeric (text b))))
-    (sign (text-before (text a) (text b)) (= a b))
+    (text-order a b)
     ${UNLIKE}))))))))
 
 (define-fun truncated ((x Real)) Real

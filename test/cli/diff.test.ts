@@ -1,0 +1,125 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { cli, folderWith, sqliteFile } from "../support/scratch.js";
+
+const limit = (most, more = "") =>
+  `tools:\n  refund:\n    args:\n      amount:\n        policy: 0 < amount <= ${most}\n${more}`;
+
+function diffOf(before, after, flags = [], files = {}) {
+  const cwd = folderWith({ "old.yaml": before, "new.yaml": after, ...files });
+  return cli(["diff", "old.yaml", "new.yaml", ...flags], { cwd });
+}
+
+test("it says what is now let through, and fails only if asked to", async () => {
+  expect(await diffOf(limit(200), limit(250))).toEqual({
+    code: 0,
+    stderr: "",
+    stdout: `refund: looser
+  Changed refund/amount/policy: 0 < amount <= 200 → 0 < amount <= 250
+
+  amount 250 was held and is now allowed:
+    rule  refund/amount/policy
+    args  {"amount":250}
+
+Tools: 1 looser.
+`,
+  });
+});
+
+test.each([
+  ["looser", limit(250), 1],
+  ["stricter", limit(100), 0],
+  ["the same", limit("200.0"), 0],
+  ["exporting more", limit(200, "    write: { preview: Refund, report_args: [amount] }"), 1],
+  ["broken", limit("<"), 1],
+])("--fail-on looser, on rules that are %s", async (_, after, code) => {
+  expect(await diffOf(limit(200), after, ["--fail-on", "looser"])).toMatchObject({ code });
+});
+
+test("JSON keeps every digit", async () => {
+  const { stdout } = await diffOf(limit("9007199254740992"), limit("9007199254740993"), [
+    "--format",
+    "json",
+  ]);
+  expect(stdout).toContain('"args":{"amount":9007199254740993},"ctx":{},"rows":[]');
+  expect(JSON.parse(stdout)).toMatchObject([
+    { tool: "refund", verdict: "looser", examples: [{ before: "hold", after: "allow" }] },
+  ]);
+});
+
+test("in Markdown, rule text stays inside its code", async () => {
+  const rules = (text) =>
+    JSON.stringify({
+      tools: { "a`\n# b": { args: { s: { policy: `s == ${JSON.stringify(text)}` } } } },
+    });
+  const { stdout } = await diffOf(rules("x"), rules("```\n<img src=x>\u202e"), [
+    "--format",
+    "markdown",
+  ]);
+  const outside = stdout.replace(/^````text\n[^]*\n````$/m, "");
+  expect(outside).toBe(
+    "### What this rule change does\n\nTools: 1 mixed.\n\n#### `` a`\\u{a}# b ``: mixed\n\n\n",
+  );
+  expect(stdout).not.toContain("\u202e");
+});
+
+test("--calls settles a changed query on real data, and shows no recorded value", async () => {
+  const rules = (table) =>
+    `tools:\n  t:\n    args:\n      id:\n        ground:\n          checks:\n            - source: db\n              query: SELECT 1 FROM ${table} WHERE id = :value\n`;
+  const db = sqliteFile(
+    "CREATE TABLE a (id); CREATE TABLE b (id); INSERT INTO a VALUES ('x'); INSERT INTO b VALUES ('x'), ('MARKER')",
+  );
+  const calls = ["x", "MARKER", "z"]
+    .map((id) => JSON.stringify({ tool: "t", args: { id } }))
+    .join("\r\n\r\n");
+  const flags = ["--calls", "calls.jsonl", "--source", `db=sqlite:${db}`];
+  const { stdout } = await diffOf(rules("a"), rules("b"), flags, { "calls.jsonl": calls });
+  expect(stdout).toContain("t: looser");
+  expect(stdout).toContain("Recorded calls: 3\n    1 blocked before and allowed now: line 3\n");
+  expect(stdout).not.toContain("MARKER");
+  const unreadable = await diffOf(rules("a"), rules("b"), flags, { "calls.jsonl": `${calls}\n{` });
+  expect(unreadable).toMatchObject({ code: 2, stderr: expect.stringContaining("at line 6") });
+});
+
+test.each([
+  [
+    "tools.json",
+    (type) =>
+      JSON.stringify([
+        { name: "refund", inputSchema: { type: "object", properties: { amount: { type } } } },
+      ]),
+    "tools.json",
+  ],
+  ["tools.ts", (type) => `export default "${type}";`, "type.ts"],
+])(
+  "--base reads the rules and %s as they were, and leaves the repository alone",
+  async (definitions, typed, changing) => {
+    const cwd = folderWith({
+      "rules/actionrail.yaml": `definitions: ${definitions}\n${limit(200)}`,
+      "rules/tools.ts":
+        'import type from "./type.ts";\nexport const refund = { name: "refund", inputSchema: { type: "object", properties: { amount: { type } } } };',
+      [`rules/${changing}`]: typed("integer"),
+    });
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+        cwd,
+        encoding: "utf8",
+        stdio: "pipe",
+      });
+    for (const step of ["init", "add .", "commit -m rules"]) git(...step.split(" "));
+    writeFileSync(join(cwd, "rules", changing), typed("number"));
+    writeFileSync(join(cwd, "rules/new.yaml"), limit(200));
+    const status = git("status", "--short");
+    const run = (...args) => cli(["diff", "--base", ...args], { cwd: join(cwd, "rules") });
+
+    expect((await run("HEAD")).stdout).toContain("refund: looser");
+    expect((await run("HEAD", "new.yaml")).stdout).toContain("refund: stricter");
+    expect(await run("nope")).toMatchObject({
+      code: 2,
+      stderr: "error: git has no revision `nope`\n",
+    });
+    expect(git("status", "--short")).toBe(status);
+  },
+);
