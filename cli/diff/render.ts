@@ -81,7 +81,7 @@ function exampleLines({ args, ctx, rows, now, before, after, reasons }: Example)
     name === undefined
       ? "This call"
       : Object.hasOwn(args, name)
-        ? `${name} ${shown(args[name])}`
+        ? `${name} ${shown(args[name], 40)}`
         : `A call without ${name}`;
   const causes = reasons.map(
     ({ rule, code, detail }) => `${rule ?? code}${detail ? ` (${detail})` : ""}`,
@@ -99,13 +99,13 @@ function exampleLines({ args, ctx, rows, now, before, after, reasons }: Example)
   ];
 }
 
-function shown(value: unknown): string {
+function shown(value: unknown, length = MAX_SHOWN_LENGTH): string {
   const text = json(value).replace(
     /(.)\1{30,}/gu,
     (run, one: string) => `${one.repeat(3)}…(${run.length} times)`,
   );
-  if (text.length <= MAX_SHOWN_LENGTH) return text;
-  return `${text.slice(0, MAX_SHOWN_LENGTH)}…${Array.isArray(value) ? ` (${value.length} elements)` : ""}`;
+  if (text.length <= length) return text;
+  return `${text.slice(0, length)}…${Array.isArray(value) ? ` (${value.length} elements)` : ""}`;
 }
 
 function replayLines({ calls, unavailable, changed }: Replayed): string[] {

@@ -52,6 +52,8 @@ export async function admit<R extends Ruling>(
         id: request.id,
         binding,
         status: "pending",
+        notify_at: at,
+        notify_attempts: 0,
         holds: JSON.stringify(request.holds),
       })
       .execute();

@@ -51,7 +51,7 @@ export const migrations: readonly Migration[] = [
     });
     await create("approvals", ["id"], {
       text: "id binding agent version holds report status reviewer? note?",
-      bigint: "created_at ttl_ms expires_at settled_at?",
+      bigint: "created_at ttl_ms expires_at settled_at? notify_at? notify_attempts",
     });
     await create("charges", [], {
       text: "counter total_before total_after",
@@ -65,6 +65,7 @@ export const migrations: readonly Migration[] = [
       text: "agent name kind mode version arguments guarded",
       bigint: "covered seen_at",
     });
+    await create("tokens", ["name"], { text: "name role hash", bigint: "created_at" });
     await index("locks", "call_id").execute();
     await index("activity", "id").unique().execute();
     await index("activity", "at").execute();

@@ -1,8 +1,9 @@
 // What the store holds, for people and their tools.
+import type { Selectable } from "kysely";
 import type { Report } from "../decision.js";
 import type { ApprovalStatus, Mode } from "../execute/ledger.js";
 import { statusAt } from "./approvals.js";
-import type { ActivityResult, Db } from "./schema.js";
+import type { ActivityResult, Db, Tables } from "./schema.js";
 
 export interface ActivityRecord {
   readonly id: string;
@@ -74,7 +75,14 @@ export async function listApprovals(
   const all = db.selectFrom("actionrail_approvals").selectAll();
   const wanted = pending ? all.where("status", "=", "pending").where("expires_at", ">", now) : all;
   const rows = await wanted.orderBy("created_at", "desc").limit(limit).execute();
-  return rows.map((row) => ({
+  return rows.map((row) => approvalRecord(row, now));
+}
+
+export function approvalRecord(
+  row: Selectable<Tables["actionrail_approvals"]>,
+  now: number,
+): ApprovalRecord {
+  return {
     id: row.id,
     agent: row.agent,
     status: statusAt(row, now),
@@ -83,7 +91,7 @@ export async function listApprovals(
     expiresAt: new Date(row.expires_at),
     by: row.reviewer,
     note: row.note,
-  }));
+  };
 }
 
 export async function listAgents(db: Db): Promise<AgentRecord[]> {

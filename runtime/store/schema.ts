@@ -42,6 +42,16 @@ export interface Tables {
     settled_at: number | null;
     reviewer: string | null;
     note: string | null;
+    /** When its webhook is next due. NULL once that is delivered or given up. */
+    notify_at: number | null;
+    notify_attempts: number;
+  };
+  /** Sign-ins to the Console. `hash` is SHA-256 without a key, as a token is random. */
+  actionrail_tokens: {
+    name: string;
+    role: "viewer" | "reviewer";
+    hash: string;
+    created_at: number;
   };
   /** With running totals, a window's sum takes two index lookups however many charges it holds. */
   actionrail_charges: {

@@ -5,6 +5,8 @@ import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/le
 import { settle } from "./approvals.js";
 import type { Engine } from "./engine.js";
 import { Member } from "./member.js";
+import { Notices } from "./notices.js";
+import { Overview } from "./overview/index.js";
 import { buryTheDead } from "./processes.js";
 import {
   listActivity,
@@ -15,6 +17,7 @@ import {
   type ApprovalRecord,
 } from "./records.js";
 import { Session } from "./session.js";
+import { Tokens } from "./tokens.js";
 
 export const DEFAULT_LEASE_MS = 10_000;
 const CLOSE_POLL_MS = 10;
@@ -37,6 +40,10 @@ export interface StoreOptions {
 
 /** The store, on either database. It opens and migrates when it is first used. */
 export class SqlStore implements Store {
+  /** What the Console shows. */
+  readonly overview: Overview;
+  readonly tokens: Tokens;
+  readonly notices: Notices;
   readonly #processId = randomUUID();
   readonly #session: Session;
   readonly #members: Member[] = [];
@@ -52,6 +59,9 @@ export class SqlStore implements Store {
     if (!(retentionDays > 0)) throw new TypeError("The store's `retentionDays` must be above 0.");
     this.#retentionMs = Math.min(Math.ceil(retentionDays * DAY_MS), Number.MAX_SAFE_INTEGER);
     this.#session = new Session(load, millisOf("timeoutMs", timeoutMs));
+    this.overview = new Overview(this.#session, this.#processId);
+    this.tokens = new Tokens(this.#session);
+    this.notices = new Notices(this.#session);
   }
 
   /** For ActionRuntime. */

@@ -108,6 +108,7 @@ async function findOne(
     and(...plain.times),
     or(...newBoundaries),
     and(...plain.seconds),
+    and(...plain.small),
   ].filter((wish) => wish !== "true" && wish !== "false");
 
   let best: Found | undefined;

@@ -43,6 +43,7 @@ export class Problem {
     texts: new Set<Term>(),
     times: new Set<Term>(),
     seconds: new Set<Term>(),
+    small: new Set<Term>(),
     lengths: new Set<Term>(),
     numbers: new Set<Term>(),
   };
@@ -138,6 +139,7 @@ export class Problem {
     if (!this.findsExample || log.has(value)) return value;
     log.set(value, { owner, key, value });
     this.narrow(not(or(...["Rounded", "Time", "Span", "Other"].map((one) => is(one, value)))));
+    this.plain.small.add(`(<= 0.0 (num ${value}) 100.0)`);
     this.plain.numbers.add(`(is_int (num ${value}))`);
     return value;
   }
