@@ -15,7 +15,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["{grammar,compiler,runtime,cli,scripts,examples,bench}/**/*.ts"],
+    files: ["{grammar,compiler,runtime,cli,console,scripts,examples,bench}/**/*.{ts,tsx}"],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -1,7 +1,7 @@
-import { userInfo } from "node:os";
-import { StoreError, type ApprovalRecord, type SqlStore } from "../runtime/store/index.js";
-import { visible } from "../runtime/visible.js";
-import { openStore } from "./open-store.js";
+import type { ApprovalRecord } from "../runtime/store/index.js";
+import { visible, visibleJson } from "../runtime/visible.js";
+import { withStore } from "./open-store.js";
+import { userName } from "./process.js";
 
 export interface ApprovalsOptions {
   readonly store?: string;
@@ -15,7 +15,7 @@ export function listApprovals({ store: url, format }: ApprovalsOptions): Promise
     const pending = await store.approvals({ pending: true, limit: 1_000 });
     console.log(
       format === "json"
-        ? JSON.stringify(pending)
+        ? visibleJson(pending)
         : pending.map(describe).join("\n\n") || "No call waits for review.",
     );
     return 0;
@@ -28,27 +28,11 @@ export function settleApproval(
   { store: url, by, note }: ApprovalsOptions,
 ): Promise<number> {
   return withStore(url, async (store) => {
-    const before = await store.settle(id, status, { by: by || userInfo().username, note });
+    const before = await store.settle(id, status, { by: by || userName(), note });
     if (before === "pending") console.log(`The request is ${status}.`);
     else console.error(`error: the request is ${before ?? "unknown"}, not pending.`);
     return before === "pending" ? 0 : 1;
   });
-}
-
-async function withStore(
-  url: string | undefined,
-  work: (store: SqlStore) => Promise<number>,
-): Promise<number> {
-  const store = openStore(url);
-  try {
-    return await work(store);
-  } catch (error) {
-    if (!(error instanceof StoreError)) throw error;
-    console.error(`error: the store cannot be used: ${error.message}.`);
-    return 1;
-  } finally {
-    await store.close();
-  }
 }
 
 function describe({ id, agent, report, expiresAt }: ApprovalRecord): string {

@@ -5,6 +5,7 @@ import type { RuntimeOptions } from "../runtime/runtime-types.js";
 import type { SourceAdapter } from "../runtime/source.js";
 import { sourceOpener, sourcesOf } from "./open-sources.js";
 import { printDiagnostics } from "./print-diagnostics.js";
+import { warnOnce } from "./process.js";
 import { readText } from "./read-text.js";
 
 export interface Loaded {
@@ -37,11 +38,4 @@ export async function loadChecked(
   const onSourceError: RuntimeOptions["onSourceError"] = ({ message }, { source }) =>
     warnOnce(`the Source \`${source}\` failed: ${message}`);
   return { ir, rules, options: { sources: Object.fromEntries(opened), onSourceError } };
-}
-
-const warned = new Set<string>();
-
-/** Give it our own messages, never a driver's, which may quote a value. */
-export function warnOnce(warning: string): void {
-  if (warned.size < warned.add(warning).size) console.error(`warning: ${warning}`);
 }

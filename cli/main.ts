@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { addApprovals } from "./commands/approvals.js";
 import { addCompile } from "./commands/compile.js";
+import { addConsole } from "./commands/console.js";
 import { addCoverage } from "./commands/coverage.js";
 import { addDecide } from "./commands/decide.js";
 import { addDiff } from "./commands/diff.js";
@@ -30,6 +31,7 @@ addDiff(program);
 addVerify(program);
 addDecide(program);
 addProxy(program);
+addConsole(program);
 addApprovals(program);
 
 try {

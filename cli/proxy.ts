@@ -4,8 +4,9 @@ import { Gate } from "../runtime/adapters/gate.js";
 import { Elicitations } from "../runtime/adapters/mcp-review.js";
 import type { Mode } from "../runtime/execute/ledger.js";
 import { readContext } from "./context-flags.js";
-import { loadRules, warnOnce } from "./load-rules.js";
+import { loadRules } from "./load-rules.js";
 import { openStore } from "./open-store.js";
+import { warnOnce, whenStopped } from "./process.js";
 import { Catalog } from "./proxy/catalog.js";
 import { listen } from "./proxy/http-server.js";
 import { Relay, type Guard } from "./proxy/relay.js";
@@ -63,10 +64,6 @@ export async function proxy(
   } finally {
     await rail?.close();
   }
-}
-
-function whenStopped(): Promise<unknown> {
-  return new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
 }
 
 async function overStdio(connect: Connect, guard: Guard): Promise<number> {

@@ -1,7 +1,7 @@
 export const NANOS_PER_MILLI = 1_000_000n;
 
-const EARLIEST = -62_135_596_800_000_000_000n; // 0001-01-01
-const LATEST = 253_402_300_799_999_999_999n; // the end of 9999
+export const EARLIEST = -62_135_596_800_000_000_000n; // 0001-01-01
+export const LATEST = 253_402_300_799_999_999_999n; // the end of 9999
 
 const TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?:(:\d\d)(?:\.(\d{1,9}))?)? ?(?:Z|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?$/i;

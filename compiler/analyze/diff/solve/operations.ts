@@ -2,6 +2,7 @@
 // arguments, with at most a hint at how an example might get its result.
 import { posix } from "node:path";
 import { duration, timestamp } from "../../../../runtime/language/time.js";
+import { EARLIEST, LATEST } from "../../../../runtime/values/instant.js";
 import type { Comparison } from "../../../../runtime/values/match.js";
 import type { ExprOf } from "../../../check/ir.js";
 import { textOf } from "../../../check/nodes.js";
@@ -12,6 +13,7 @@ import type { Encoded, Encoder } from "./encoder.js";
 import { regularLanguage } from "./pattern.js";
 import { and, implies, int, is, ite, not, or, string, type Term } from "./smt.js";
 
+const NANOS = { Time: [EARLIEST, LATEST], Span: [-(2n ** 63n), 2n ** 63n - 1n] } as const;
 const HOST = regularLanguage("^[a-z][a-z0-9-]*(\\.[a-z]+)+$")?.term;
 const NORMAL_PATH = regularLanguage("^(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)+$")?.term;
 
@@ -153,17 +155,17 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     case "duration":
       return written === undefined ? unknown() : as("Span", int(duration(written).nanos));
     case "after":
-      return as("Time", `(+ (time ${a}) (span ${b}))`);
+      return inRange("Time", `(+ (time ${a}) (span ${b}))`);
     case "before":
-      return as("Time", `(- (time ${a}) (span ${b}))`);
+      return inRange("Time", `(- (time ${a}) (span ${b}))`);
     case "since":
-      return as("Span", `(- (time ${a}) (time ${b}))`);
+      return inRange("Span", `(- (time ${a}) (time ${b}))`);
     case "addDurations":
-      return as("Span", `(+ (span ${a}) (span ${b}))`);
+      return inRange("Span", `(+ (span ${a}) (span ${b}))`);
     case "subtractDurations":
-      return as("Span", `(- (span ${a}) (span ${b}))`);
+      return inRange("Span", `(- (span ${a}) (span ${b}))`);
     case "negateDuration":
-      return as("Span", `(- (span ${a}))`);
+      return inRange("Span", `(- (span ${a}))`);
 
     case "isNull":
       return truth(`(is-null ${a})`);
@@ -203,6 +205,11 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     default:
       return encodeAggregate(encoder, expr.operation, values) ?? unknown();
   }
+}
+
+function inRange(variant: keyof typeof NANOS, nanos: Term): Encoded {
+  const [least, most] = NANOS[variant];
+  return { ok: `(<= ${int(least)} ${nanos} ${most})`, value: `(${variant} ${nanos})` };
 }
 
 function unknownResult(

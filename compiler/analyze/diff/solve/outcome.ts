@@ -31,6 +31,7 @@ export interface EncodedVersion {
 
 export function worldOf(problem: Problem): World {
   problem.assert("(distinct args ctx)");
+  problem.assert(`(<= 0 now ${BigInt(Date.UTC(2200, 0)) * 1_000_000n})`);
   const lists = new Lists(problem);
   return { problem, lists, asked: new Map(), positions: new Map(), maps: new Map() };
 }
