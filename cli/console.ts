@@ -15,21 +15,33 @@ export interface ConsoleOptions {
   readonly notify?: string;
 }
 
-export function serveConsole({ store: storeUrl, host, port, ...flags }: ConsoleOptions): Promise<number> {
+export function serveConsole({
+  store: storeUrl,
+  host,
+  port,
+  ...flags
+}: ConsoleOptions): Promise<number> {
   const [url, target] = [webAddress("--url", flags.url), webAddress("--notify", flags.notify)];
-  if (url && url.href !== `${url.origin}/`) throw new UsageError("--url takes no path: the Console needs a host of its own");
+  if (url && url.href !== `${url.origin}/`)
+    throw new UsageError("--url takes no path: the Console needs a host of its own");
   return withStore(storeUrl, async (store) => {
     await store.ready();
     let running: RunningConsole;
     try {
       running = await startConsole({ store, host, port, url, owner: userName() });
     } catch (cause) {
-      throw new UsageError(`cannot listen on ${host}:${port}: ${describeFileError(cause)}`, { cause });
+      throw new UsageError(`cannot listen on ${host}:${port}: ${describeFileError(cause)}`, {
+        cause,
+      });
     }
     const [stopping, stopped] = [new AbortController(), whenStopped()];
     const announcing =
       target &&
-      announceHolds(store.notices, { target, key: signingKey(), consoleUrl: running.url, warn: warnOnce }, stopping.signal);
+      announceHolds(
+        store.notices,
+        { target, key: signingKey(), consoleUrl: running.url, warn: warnOnce },
+        stopping.signal,
+      );
     console.log(`The Console is running. Sign in with this link:\n\n  ${running.signInLink}\n`);
     await stopped;
     stopping.abort();
@@ -47,15 +59,19 @@ function webAddress(flag: string, text: string | undefined): URL | undefined {
   } catch (cause) {
     throw new UsageError(`${flag}: ${(cause as Error).message}`, { cause });
   }
-  if (!url || !/^https?:$/.test(url.protocol) || url.username) throw new UsageError(`${flag} takes an http(s) URL without a login`);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username)
+    throw new UsageError(`${flag} takes an http(s) URL without a login`);
   return url;
 }
 
 /** `whsec_` marks base64, as the libraries of Standard Webhooks expect. */
 function signingKey(): Buffer {
   const given = process.env["ACTIONRAIL_NOTIFY_SECRET"];
-  if (given) return given.startsWith("whsec_") ? Buffer.from(given.slice(6), "base64") : Buffer.from(given);
+  if (given)
+    return given.startsWith("whsec_") ? Buffer.from(given.slice(6), "base64") : Buffer.from(given);
   const key = randomBytes(32);
-  console.log(`Webhooks are signed with a new secret. To keep it, set ACTIONRAIL_NOTIFY_SECRET=whsec_${key.toString("base64")}`);
+  console.log(
+    `Webhooks are signed with a new secret. To keep it, set ACTIONRAIL_NOTIFY_SECRET=whsec_${key.toString("base64")}`,
+  );
   return key;
 }

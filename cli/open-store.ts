@@ -28,4 +28,3 @@ export async function withStore(
     await store.close();
   }
 }
-

@@ -22,7 +22,8 @@ export function createToken(name: string, { store: url, role }: TokensOptions): 
 export function listTokens({ store: url }: TokensOptions): Promise<number> {
   return withStore(url, async ({ tokens }) => {
     const lines = (await tokens.list()).map(
-      ({ name, role, createdAt }) => `${role.padEnd(10)}${createdAt.toISOString().slice(0, 10)}  ${name}`,
+      ({ name, role, createdAt }) =>
+        `${role.padEnd(10)}${createdAt.toISOString().slice(0, 10)}  ${name}`,
     );
     console.log(lines.join("\n") || "Nobody has a token.");
     return 0;

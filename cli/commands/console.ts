@@ -21,7 +21,11 @@ export function addConsole(program: Command): void {
     .command("create")
     .description("print a new token, once")
     .argument("<name>", "whose it is; reviews are recorded under it")
-    .addOption(new Option("--role <role>", "only a reviewer can change anything").choices(["viewer", "reviewer"]).default("viewer"))
+    .addOption(
+      new Option("--role <role>", "only a reviewer can change anything")
+        .choices(["viewer", "reviewer"])
+        .default("viewer"),
+    )
     .addOption(storeOption)
     .action(async (name: string, options: TokensOptions) => {
       process.exitCode = await (await import("../tokens.js")).createToken(name, options);

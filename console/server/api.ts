@@ -9,9 +9,16 @@ import type { SignedIn } from "./sign-in.js";
 import { valid } from "./valid.js";
 
 /** PostgreSQL refuses NUL, and no store keeps half of a surrogate pair. */
-const name = z.string().min(1).max(200).regex(/^[^\0\p{Cs}]*$/u, "it has a character that cannot be stored");
+const name = z
+  .string()
+  .min(1)
+  .max(200)
+  .regex(/^[^\0\p{Cs}]*$/u, "it has a character that cannot be stored");
 const time = z.iso.datetime({ offset: true }).transform(Date.parse);
-const whole = z.string().regex(/^\d{1,15}$/, "it must be a whole number").transform(Number);
+const whole = z
+  .string()
+  .regex(/^\d{1,15}$/, "it must be a whole number")
+  .transform(Number);
 
 const filter = z
   .strictObject({
@@ -24,7 +31,10 @@ const filter = z
     to: time,
   })
   .partial();
-const page = filter.extend({ before: whole.optional(), limit: whole.pipe(z.number().min(1).max(1_000)).optional() });
+const page = filter.extend({
+  before: whole.optional(),
+  limit: whole.pipe(z.number().min(1).max(1_000)).optional(),
+});
 const review = z.strictObject({ note: z.string().trim().max(2_000).optional() });
 const toolKey = z.strictObject({ agent: name, name });
 
@@ -51,17 +61,25 @@ export function apiRoutes(store: SqlStore): Hono<SignedIn> {
       const { before, limit = 50, ...wanted } = c.req.valid("query");
       return c.json(await overview.activity(wanted, { before, limit }));
     })
-    .get("/activity/timeline", valid("query", filter), async (c) => c.json(await overview.timeline(c.req.valid("query"))))
+    .get("/activity/timeline", valid("query", filter), async (c) =>
+      c.json(await overview.timeline(c.req.valid("query"))),
+    )
     .get("/activity/names", async (c) => c.json(await overview.names()))
     .get("/activity/export/:format{csv|jsonl}", valid("query", filter), (c) => {
       const format = c.req.param("format") as keyof typeof exportFormats;
       const { type, lines } = exportFormats[format];
       const body = Readable.from(lines(overview, c.req.valid("query")), { objectMode: false });
-      return c.body(Readable.toWeb(body) as ReadableStream, 200, download(`activity.${format}`, type));
+      return c.body(
+        Readable.toWeb(body) as ReadableStream,
+        200,
+        download(`activity.${format}`, type),
+      );
     })
     .get("/activity/:id", async (c) => {
       const call = await overview.call(c.req.param("id"));
-      return call ? c.json(call) : c.json({ error: "There is no such call. It may be past retention." }, 404);
+      return call
+        ? c.json(call)
+        : c.json({ error: "There is no such call. It may be past retention." }, 404);
     })
 
     .get("/coverage", async (c) => c.json(await overview.coverage()))
@@ -69,21 +87,36 @@ export function apiRoutes(store: SqlStore): Hono<SignedIn> {
       const { agent, name } = c.req.valid("query");
       const tool = (await toolsOf(agent))?.find((one) => one.name === name);
       if (!tool) return c.json({ error: "There is no such tool." }, 404);
-      return c.json({ yaml: starterRule({ name, arguments: tool.arguments.map((one) => one.name) }) });
+      return c.json({
+        yaml: starterRule({ name, arguments: tool.arguments.map((one) => one.name) }),
+      });
     })
     .get("/coverage/definitions", valid("query", z.strictObject({ agent: name })), async (c) => {
-      const tools = (await toolsOf(c.req.valid("query").agent))?.map(({ name, arguments: all }) => ({
-        name,
-        inputSchema: { type: "object", properties: Object.fromEntries(all.map((one) => [one.name, {}])) },
-      }));
+      const tools = (await toolsOf(c.req.valid("query").agent))?.map(
+        ({ name, arguments: all }) => ({
+          name,
+          inputSchema: {
+            type: "object",
+            properties: Object.fromEntries(all.map((one) => [one.name, {}])),
+          },
+        }),
+      );
       if (!tools) return c.json({ error: "There is no such agent." }, 404);
-      return c.body(`${JSON.stringify({ tools }, null, 2)}\n`, 200, download("tools.json", "application/json"));
+      return c.body(
+        `${JSON.stringify({ tools }, null, 2)}\n`,
+        200,
+        download("tools.json", "application/json"),
+      );
     })
-    .post("/tools", valid("json", toolKey.extend({ arguments: z.array(name).max(200) })), async (c) => {
-      const tool = c.req.valid("json");
-      await overview.register({ ...tool, arguments: [...new Set(tool.arguments)] });
-      return c.json({});
-    })
+    .post(
+      "/tools",
+      valid("json", toolKey.extend({ arguments: z.array(name).max(200) })),
+      async (c) => {
+        const tool = c.req.valid("json");
+        await overview.register({ ...tool, arguments: [...new Set(tool.arguments)] });
+        return c.json({});
+      },
+    )
     .delete("/tools", valid("json", toolKey), async (c) => {
       const { agent, name } = c.req.valid("json");
       await overview.unregister(agent, name);
@@ -95,5 +128,8 @@ export function apiRoutes(store: SqlStore): Hono<SignedIn> {
 }
 
 function download(file: string, type: string): Record<string, string> {
-  return { "content-type": `${type}; charset=utf-8`, "content-disposition": `attachment; filename="${file}"` };
+  return {
+    "content-type": `${type}; charset=utf-8`,
+    "content-disposition": `attachment; filename="${file}"`,
+  };
 }

@@ -20,8 +20,11 @@ const columns: Record<string, (call: ActivityRecord) => string> = {
   id: ({ id }) => id,
 };
 
-async function* pages(overview: OverviewQueries, filter: ActivityFilter): AsyncGenerator<readonly ActivityRecord[]> {
-  for (let before: number | null | undefined; before !== null; ) {
+async function* pages(
+  overview: OverviewQueries,
+  filter: ActivityFilter,
+): AsyncGenerator<readonly ActivityRecord[]> {
+  for (let before: number | null | undefined; before !== null;) {
     const { calls, next } = await overview.activity(filter, { before, limit: 1_000 });
     yield calls;
     before = next;
@@ -47,7 +50,10 @@ async function* csv(overview: OverviewQueries, filter: ActivityFilter): AsyncGen
   }
 }
 
-async function* jsonLines(overview: OverviewQueries, filter: ActivityFilter): AsyncGenerator<string> {
+async function* jsonLines(
+  overview: OverviewQueries,
+  filter: ActivityFilter,
+): AsyncGenerator<string> {
   for await (const calls of pages(overview, filter))
     yield calls.map((call) => `${visibleJson(call)}\n`).join("");
 }

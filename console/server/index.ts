@@ -16,7 +16,11 @@ import { requireSignIn, signInRoutes } from "./sign-in.js";
 
 const MAX_BODY_BYTES = 100_000;
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("actionrail/package.json"));
-const ASSETS = { "main.js": "text/javascript", "main.css": "text/css", "icon.svg": "image/svg+xml" };
+const ASSETS = {
+  "main.js": "text/javascript",
+  "main.css": "text/css",
+  "icon.svg": "image/svg+xml",
+};
 
 export interface ConsoleSettings {
   readonly store: SqlStore;
@@ -34,11 +38,20 @@ export interface RunningConsole {
   close(): Promise<void>;
 }
 
-export async function startConsole({ store, host, port, url, owner }: ConsoleSettings): Promise<RunningConsole> {
+export async function startConsole({
+  store,
+  host,
+  port,
+  url,
+  owner,
+}: ConsoleSettings): Promise<RunningConsole> {
   const localUrl = (name: string): URL =>
-    new URL(`http://${isIPv6(name) ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`);
+    new URL(
+      `http://${isIPv6(name) ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`,
+    );
   const ownUrl = (): URL => url ?? localUrl(["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host);
-  const origins = (): string[] => [ownUrl(), ...["127.0.0.1", "localhost", "::1"].map(localUrl)].map(({ origin }) => origin);
+  const origins = (): string[] =>
+    [ownUrl(), ...["127.0.0.1", "localhost", "::1"].map(localUrl)].map(({ origin }) => origin);
   const launch = { token: newToken(), holder: { name: owner, role: "reviewer" } } as const;
   const keys = { tokens: store.tokens, launch, url: ownUrl };
 
@@ -49,13 +62,19 @@ export async function startConsole({ store, host, port, url, owner }: ConsoleSet
       c.header("cache-control", "no-store");
     })
     .use("/api/*", requireSignIn(keys))
-    .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => c.json({ error: "The request is over the limit of 100 kB." }, 413) }))
+    .use(
+      bodyLimit({
+        maxSize: MAX_BODY_BYTES,
+        onError: (c) => c.json({ error: "The request is over the limit of 100 kB." }, 413),
+      }),
+    )
     .route("/", signInRoutes(keys))
     .route("/api", apiRoutes(store))
     .route("/", pages())
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
-      if (error instanceof StoreError) return c.json({ error: `The store cannot be used: ${error.message}.` }, 503);
+      if (error instanceof StoreError)
+        return c.json({ error: `The store cannot be used: ${error.message}.` }, 503);
       console.error(error);
       return c.json({ error: "The Console failed. Its log has the cause." }, 500);
     });
@@ -74,7 +93,8 @@ export async function startConsole({ store, host, port, url, owner }: ConsoleSet
 
 /** The built web application, which finds its own way from any address. */
 function pages(): Hono {
-  const read = (name: string): string => readFileSync(join(PACKAGE, "dist/console/web", name), "utf8");
+  const read = (name: string): string =>
+    readFileSync(join(PACKAGE, "dist/console/web", name), "utf8");
   const [routes, index] = [new Hono(), read("index.html")];
   for (const [name, type] of Object.entries(ASSETS)) {
     const text = read(name);

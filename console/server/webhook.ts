@@ -21,7 +21,11 @@ export interface WebhookSettings {
 }
 
 /** Runs until the signal is aborted. A hold is tried for as long as it is pending. */
-export async function announceHolds(notices: Notices, settings: WebhookSettings, signal: AbortSignal): Promise<void> {
+export async function announceHolds(
+  notices: Notices,
+  settings: WebhookSettings,
+  signal: AbortSignal,
+): Promise<void> {
   const announce = async (notice: Notice): Promise<void> =>
     notices.postpone(notice.approval.id, await deliver(notice, settings, signal));
   while (!signal.aborted) {
@@ -42,7 +46,9 @@ async function deliver(
 ): Promise<number | null> {
   const body = visibleJson(messageOf(approval, consoleUrl));
   const time = String(Math.floor(Date.now() / 1000));
-  const signature = createHmac("sha256", key).update(`${approval.id}.${time}.${body}`).digest("base64");
+  const signature = createHmac("sha256", key)
+    .update(`${approval.id}.${time}.${body}`)
+    .digest("base64");
   let waitMs = FIRST_RETRY_MS * 2 ** attempts;
   try {
     const response = await request(target, {
@@ -70,16 +76,28 @@ async function deliver(
 }
 
 /** `text` and `blocks` are for Slack, which passes over the rest. */
-function messageOf({ id, agent, report, createdAt, expiresAt }: ApprovalRecord, consoleUrl: URL): object {
+function messageOf(
+  { id, agent, report, createdAt, expiresAt }: ApprovalRecord,
+  consoleUrl: URL,
+): object {
   const url = new URL(`/?request=${id}`, consoleUrl).href;
   const rules = report.reasons.flatMap(({ rule }) => rule ?? []).join(", ") || "having no rule";
-  const exported = Object.entries(report.args).map(([name, value]) => `${name}: ${visibleJson(value)}`);
-  const lines = [report.preview, ...exported.slice(0, 10), `${agent} called ${report.tool}. Held by ${rules}.`];
+  const exported = Object.entries(report.args).map(
+    ([name, value]) => `${name}: ${visibleJson(value)}`,
+  );
+  const lines = [
+    report.preview,
+    ...exported.slice(0, 10),
+    `${agent} called ${report.tool}. Held by ${rules}.`,
+  ];
   return {
     // Slack reads markup and links in `text`, so nothing that a model chose goes there.
     text: "A call is held for review.",
     blocks: [
-      ...lines.map((line) => ({ type: "section", text: { type: "plain_text", text: forSlack(line), emoji: false } })),
+      ...lines.map((line) => ({
+        type: "section",
+        text: { type: "plain_text", text: forSlack(line), emoji: false },
+      })),
       { type: "section", text: { type: "mrkdwn", text: `<${url}|Review it in the Console>` } },
     ],
     type: "call.held",
@@ -89,6 +107,7 @@ function messageOf({ id, agent, report, createdAt, expiresAt }: ApprovalRecord, 
 
 function forSlack(text: string): string {
   const shown = visible(text) || "(empty)";
-  const short = shown.length > MAX_BLOCK_LENGTH ? `${shown.slice(0, MAX_BLOCK_LENGTH).toWellFormed()}…` : shown;
+  const short =
+    shown.length > MAX_BLOCK_LENGTH ? `${shown.slice(0, MAX_BLOCK_LENGTH).toWellFormed()}…` : shown;
   return short.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

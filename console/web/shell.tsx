@@ -23,28 +23,52 @@ export function Shell({ me }: { me: Holder }): ReactNode {
   return (
     <div className="shell">
       <title>{`${waiting > 0 ? `(${waiting}) ` : ""}${current?.name ?? "Not found"} · ActionRail`}</title>
-      <a className="skip" href="#main">Skip to the page</a>
+      <a className="skip" href="#main">
+        Skip to the page
+      </a>
       <header className="side">
-        <div className="brand"><img src="/icon.svg" alt="" />ActionRail</div>
+        <div className="brand">
+          <img src="/icon.svg" alt="" />
+          ActionRail
+        </div>
         <nav aria-label="Pages">
           {pages.map(({ path, name, Icon }) => (
             <Link key={path} href={path} aria-current={path === location ? "page" : undefined}>
               <Icon />
               {name}
-              {path === "/" && waiting > 0 && <span className="tally">{waiting}<span className="unseen"> waiting</span></span>}
+              {path === "/" && waiting > 0 && (
+                <span className="tally">
+                  {waiting}
+                  <span className="unseen"> waiting</span>
+                </span>
+              )}
             </Link>
           ))}
         </nav>
         <div className="account">
-          <div><strong>{me.name}</strong><small>{me.role}</small></div>
+          <div>
+            <strong>{me.name}</strong>
+            <small>{me.role}</small>
+          </div>
           <ThemeSwitch />
-          <button className="icon" aria-label="Sign out" title="Sign out" onClick={() => void send("/signout", "POST", {}).then(() => window.location.reload())}>
+          <button
+            className="icon"
+            aria-label="Sign out"
+            title="Sign out"
+            onClick={() => void send("/signout", "POST", {}).then(() => window.location.reload())}
+          >
             <LogOut />
           </button>
         </div>
       </header>
       <main id="main" tabIndex={-1}>
-        {current ? <current.Page /> : <Empty Icon={Inbox} title="There is no such page"><Link href="/">Go to Review</Link></Empty>}
+        {current ? (
+          <current.Page />
+        ) : (
+          <Empty Icon={Inbox} title="There is no such page">
+            <Link href="/">Go to Review</Link>
+          </Empty>
+        )}
       </main>
     </div>
   );
@@ -61,7 +85,12 @@ function ThemeSwitch(): ReactNode {
     document.documentElement.style.colorScheme = chosen;
   }, [chosen]);
   return (
-    <button className="icon" aria-label={`Use the ${other} theme`} title={`Use the ${other} theme`} onClick={() => choose(other)}>
+    <button
+      className="icon"
+      aria-label={`Use the ${other} theme`}
+      title={`Use the ${other} theme`}
+      onClick={() => choose(other)}
+    >
       {isDark ? <Sun /> : <Moon />}
     </button>
   );

@@ -18,24 +18,43 @@ const path = join(folder, "store.db");
 const stopping = new AbortController();
 let [behindMs, waiting] = [HISTORY_MS, 0];
 
-const between = (least: number, most: number): number => least + Math.floor(Math.random() * (most - least + 1));
+const between = (least: number, most: number): number =>
+  least + Math.floor(Math.random() * (most - least + 1));
 const oneOf = <T>(...choices: T[]): T => choices[between(0, choices.length - 1)] as T;
 
 /** Every tenth order is another customer's, and now and then the database is down. */
 const orders: SourceFunction = async ({ params }) => {
   await sleep(between(1, 3));
   if (Math.random() < 0.02) throw new Error("down");
-  return [{ customer_id: (params["value"] as string).endsWith("0") ? "CUST-9" : "CUST-7", status: "delivered" }];
+  return [
+    {
+      customer_id: (params["value"] as string).endsWith("0") ? "CUST-9" : "CUST-7",
+      status: "delivered",
+    },
+  ];
 };
 
 function nextCall(isRisky: boolean): [tool: string, args: object] {
   const order_id = `ORD-${between(1000, 1999)}`;
   const reason = oneOf("Arrived damaged", "Wrong size", "Never delivered", "Charged twice");
-  const refund: [string, object] = ["issue_refund", { order_id, amount: isRisky ? between(210, 900) : between(5, 190), reason }];
+  const refund: [string, object] = [
+    "issue_refund",
+    { order_id, amount: isRisky ? between(210, 900) : between(5, 190), reason },
+  ];
   const to = `customer${between(1, 99)}@${isRisky ? "example.org" : "example.com"}`;
-  const email: [string, object] = ["send_email", { to, subject: oneOf("Your refund", "Your return label") }];
+  const email: [string, object] = [
+    "send_email",
+    { to, subject: oneOf("Your refund", "Your return label") },
+  ];
   if (isRisky) return oneOf(refund, refund, email);
-  return oneOf<[string, object]>(refund, refund, email, ["cancel_order", { order_id }], ["search_orders", { text: "boots" }], ["update_address", { order_id }]);
+  return oneOf<[string, object]>(
+    refund,
+    refund,
+    email,
+    ["cancel_order", { order_id }],
+    ["search_orders", { text: "boots" }],
+    ["update_address", { order_id }],
+  );
 }
 
 const [support, trial] = (["support", "returns-trial"] as const).map(
@@ -65,12 +84,18 @@ async function askForReview(): Promise<void> {
   const [tool, args] = nextCall(true);
   waiting++;
   const effect = (): void => console.log(`Approved, so it ran: ${tool} ${JSON.stringify(args)}`);
-  await support.execute(tool, args, ctx, effect, { waitMs: 3_600_000, signal: stopping.signal }).catch(() => {});
+  await support
+    .execute(tool, args, ctx, effect, { waitMs: 3_600_000, signal: stopping.signal })
+    .catch(() => {});
   waiting--;
 }
 
 const cli = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const server = spawn(process.execPath, [cli, "console", "--store", path, ...process.argv.slice(2)], { stdio: "inherit" });
+const server = spawn(
+  process.execPath,
+  [cli, "console", "--store", path, ...process.argv.slice(2)],
+  { stdio: "inherit" },
+);
 const ended = once(server, "exit").then(() => stopping.abort());
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => server.kill());
 

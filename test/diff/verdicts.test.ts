@@ -81,8 +81,8 @@ test.each([
   ['under(s, "/srv/a")', 'under(s, "/srv/b")', "mixed"],
   ['timestamp(s) > now - duration("30d")', 'timestamp(s) > now - duration("60d")', "looser"],
   ['timestamp(s) > now - duration("1d")', 'now - duration("24h") < timestamp(s)', "same"],
-// A duration cannot span three centuries.
-['timestamp(s) > now', 'timestamp(s) - now > duration("0s")', "stricter"],
+  // A duration cannot span three centuries.
+  ["timestamp(s) > now", 'timestamp(s) - now > duration("0s")', "stricter"],
   ['now.getHours("Europe/Berlin") < 17', 'now.getHours("Europe/Berlin") < 18', "looser"],
   ["xs.all(x, x <= 10)", "xs.all(x, x <= 5)", "stricter"],
   ["n < 5 && i > 0", "n < 5 && i > 1", "stricter"],

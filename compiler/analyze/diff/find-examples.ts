@@ -61,7 +61,9 @@ function keepTextsReal({ problem }: World): void {
     const [time, number] = [`(spells-time ${id})`, `(spells-number ${id})`];
     const isLiteral = or(...[...problem.shapedLiterals].map((literal) => `(= ${id} ${literal})`));
     problem.narrow(not(and(time, number)));
-    problem.narrow(implies(time, `(<= ${int(-(10n ** 19n))} (spelled-time ${id}) ${2n * 10n ** 20n})`));
+    problem.narrow(
+      implies(time, `(<= ${int(-(10n ** 19n))} (spelled-time ${id}) ${2n * 10n ** 20n})`),
+    );
     problem.plain.texts.add(or(isLiteral, not(number)));
     problem.plain.times.add(or(isLiteral, not(time)));
     problem.plain.seconds.add(implies(time, `(= (mod (spelled-time ${id}) 1000000000) 0)`));

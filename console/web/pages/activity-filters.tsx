@@ -6,7 +6,12 @@ import { clock } from "../format.js";
 import { outcomes, OUTCOMES } from "../parts/badges.js";
 
 /** The page's state, all of which is in its URL. */
-export type View = Partial<Record<"agent" | "tool" | "outcome" | "reason" | "mode" | "last" | "from" | "to" | "before" | "call", string | undefined>>;
+export type View = Partial<
+  Record<
+    "agent" | "tool" | "outcome" | "reason" | "mode" | "last" | "from" | "to" | "before" | "call",
+    string | undefined
+  >
+>;
 
 const periods = new Map([
   ["15m", { name: "Last 15 minutes", minutes: 15 }],
@@ -25,7 +30,13 @@ export function queryOf({ agent, tool, outcome, reason, mode, last = "", from, t
 
 type Choices = readonly (readonly [value: string, name: string])[];
 
-export function Filters({ view, onChange }: { view: View; onChange: (view: View) => void }): ReactNode {
+export function Filters({
+  view,
+  onChange,
+}: {
+  view: View;
+  onChange: (view: View) => void;
+}): ReactNode {
   const names = useLive<{ agents: string[]; tools: string[] }>("/api/activity/names", 10_000).data;
   const named = (all: string[] = []): Choices => all.map((name) => [name, visible(name)]);
   const filters: [keyof View, string, Choices][] = [
@@ -33,13 +44,28 @@ export function Filters({ view, onChange }: { view: View; onChange: (view: View)
     ["tool", "All tools", named(names?.tools)],
     ["outcome", "All outcomes", OUTCOMES.map((outcome) => [outcome, outcomes[outcome].done])],
     ["reason", "All reasons", Object.entries(reasonWords)],
-    ["mode", "All modes", [["enforce", "Enforced"], ["monitor", "Monitored"]]],
+    [
+      "mode",
+      "All modes",
+      [
+        ["enforce", "Enforced"],
+        ["monitor", "Monitored"],
+      ],
+    ],
   ];
-  const range = (view.from ?? view.to) && `${view.from ? clock(view.from) : "Start"} to ${view.to ? clock(view.to) : "now"}`;
+  const range =
+    (view.from ?? view.to) &&
+    `${view.from ? clock(view.from) : "Start"} to ${view.to ? clock(view.to) : "now"}`;
   return (
     <div className="filters" role="group" aria-label="Filters">
       {filters.map(([key, all, choices]) => (
-        <Select key={key} label={key} {...{ all, choices }} value={view[key]} onChange={(value) => onChange({ ...view, [key]: value })} />
+        <Select
+          key={key}
+          label={key}
+          {...{ all, choices }}
+          value={view[key]}
+          onChange={(value) => onChange({ ...view, [key]: value })}
+        />
       ))}
       <Select
         label="time"
@@ -52,13 +78,34 @@ export function Filters({ view, onChange }: { view: View; onChange: (view: View)
   );
 }
 
-function Select({ label, all, choices, value = "", onChange }: { label: string; all: string; choices: Choices; value: string | undefined; onChange: (value: string) => void }): ReactNode {
+function Select({
+  label,
+  all,
+  choices,
+  value = "",
+  onChange,
+}: {
+  label: string;
+  all: string;
+  choices: Choices;
+  value: string | undefined;
+  onChange: (value: string) => void;
+}): ReactNode {
   const isListed = value === "" || choices.some(([one]) => one === value);
   return (
-    <select aria-label={`Filter by ${label}`} className={value ? "chosen" : undefined} value={value} onChange={({ target }) => onChange(target.value)}>
+    <select
+      aria-label={`Filter by ${label}`}
+      className={value ? "chosen" : undefined}
+      value={value}
+      onChange={({ target }) => onChange(target.value)}
+    >
       <option value="">{all}</option>
       {!isListed && <option value={value}>{visible(value)}</option>}
-      {choices.map(([one, name]) => <option key={one} value={one}>{name}</option>)}
+      {choices.map(([one, name]) => (
+        <option key={one} value={one}>
+          {name}
+        </option>
+      ))}
     </select>
   );
 }

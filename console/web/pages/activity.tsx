@@ -17,17 +17,28 @@ export function Activity(): ReactNode {
   const view: View = Object.fromEntries(search);
   const { call, before, ...filters } = view;
   const show = (next: View): void => setSearch(withQuery("", next));
-  const feed = useLive<ActivityPage>(withQuery("feed", { ...filters, before }), before ? false : 1_000, () =>
-    withQuery("/api/activity", { ...queryOf(filters), before }),
+  const feed = useLive<ActivityPage>(
+    withQuery("feed", { ...filters, before }),
+    before ? false : 1_000,
+    () => withQuery("/api/activity", { ...queryOf(filters), before }),
   );
-  const timeline = useLive<Timeline>(withQuery("timeline", filters), 2_000, () => withQuery("/api/activity/timeline", queryOf(filters)));
+  const timeline = useLive<Timeline>(withQuery("timeline", filters), 2_000, () =>
+    withQuery("/api/activity/timeline", queryOf(filters)),
+  );
   const linkTo = (more: View): string => withQuery("/activity", { ...view, ...more });
 
   return (
     <>
       <Heading title="Activity" about="Every executed call, as it was reported.">
         {Object.entries({ csv: "CSV", jsonl: "JSON Lines" }).map(([format, name]) => (
-          <a key={format} className="button" href={withQuery(`/api/activity/export/${format}`, queryOf(filters))}><Download />{name}</a>
+          <a
+            key={format}
+            className="button"
+            href={withQuery(`/api/activity/export/${format}`, queryOf(filters))}
+          >
+            <Download />
+            {name}
+          </a>
         ))}
       </Heading>
       <Filters view={filters} onChange={show} />
@@ -37,22 +48,49 @@ export function Activity(): ReactNode {
             <NoCalls isFiltered={Object.keys(filters).length > 0 || Boolean(before)} />
           ) : (
             <div className="stack">
-              {timeline.data && <Chart timeline={timeline.data} onPick={(from, to) => show({ ...filters, last: undefined, from, to })} />}
+              {timeline.data && (
+                <Chart
+                  timeline={timeline.data}
+                  onPick={(from, to) => show({ ...filters, last: undefined, from, to })}
+                />
+              )}
               <Feed calls={calls} linkTo={(id) => linkTo({ call: id })} />
               <div className="actions pager">
-                {before ? <Link className="button" href={linkTo({ before: undefined })}>Back to live</Link> : <small className="key allow">Live</small>}
-                {next !== null && <Link className="button" href={linkTo({ before: String(next) })} onClick={() => scrollTo(0, 0)}>Older</Link>}
+                {before ? (
+                  <Link className="button" href={linkTo({ before: undefined })}>
+                    Back to live
+                  </Link>
+                ) : (
+                  <small className="key allow">Live</small>
+                )}
+                {next !== null && (
+                  <Link
+                    className="button"
+                    href={linkTo({ before: String(next) })}
+                    onClick={() => scrollTo(0, 0)}
+                  >
+                    Older
+                  </Link>
+                )}
               </div>
             </div>
           )
         }
       </Loaded>
-      {call && <CallDetail key={call} id={call} onClose={() => show({ ...view, call: undefined })} />}
+      {call && (
+        <CallDetail key={call} id={call} onClose={() => show({ ...view, call: undefined })} />
+      )}
     </>
   );
 }
 
-function Feed({ calls, linkTo }: { calls: Sent<ActivityPage>["calls"]; linkTo: (id: string) => string }): ReactNode {
+function Feed({
+  calls,
+  linkTo,
+}: {
+  calls: Sent<ActivityPage>["calls"];
+  linkTo: (id: string) => string;
+}): ReactNode {
   return (
     <ol className="card rows feed" aria-label="Calls, the newest first">
       {calls.map(({ id, at, agent, mode, report, result, approvalId }) => {
@@ -67,9 +105,13 @@ function Feed({ calls, linkTo }: { calls: Sent<ActivityPage>["calls"]; linkTo: (
           <li key={id}>
             <time dateTime={at}>{clock(at)}</time>
             <OutcomeBadge outcome={report.outcome} mode={mode} />
-            <Link className="clipped whole-row" href={linkTo(id)}><Text>{report.preview}</Text></Link>
+            <Link className="clipped whole-row" href={linkTo(id)}>
+              <Text>{report.preview}</Text>
+            </Link>
             <small className="clipped">{remarks.join(", ")}</small>
-            <small className="clipped"><Text>{agent}</Text></small>
+            <small className="clipped">
+              <Text>{agent}</Text>
+            </small>
           </li>
         );
       })}
@@ -79,10 +121,13 @@ function Feed({ calls, linkTo }: { calls: Sent<ActivityPage>["calls"]; linkTo: (
 
 function NoCalls({ isFiltered }: { isFiltered: boolean }): ReactNode {
   return isFiltered ? (
-    <Empty Icon={SearchX} title="No call fits these filters"><Link href="/activity">Show all calls</Link></Empty>
+    <Empty Icon={SearchX} title="No call fits these filters">
+      <Link href="/activity">Show all calls</Link>
+    </Empty>
   ) : (
     <Empty Icon={Pulse} title="No calls yet">
-      Give your <code>ActionRuntime</code> this store, and run tools through <code>execute</code>, an adapter or <code>actionrail proxy</code>.
+      Give your <code>ActionRuntime</code> this store, and run tools through <code>execute</code>,
+      an adapter or <code>actionrail proxy</code>.
     </Empty>
   );
 }

@@ -34,7 +34,8 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
   }, [isLinked, card]);
 
   const settle = useMutation({
-    mutationFn: (verb: "approve" | "reject") => send(`/api/approvals/${id}/${verb}`, "POST", { note }),
+    mutationFn: (verb: "approve" | "reject") =>
+      send(`/api/approvals/${id}/${verb}`, "POST", { note }),
     onSuccess(_, verb) {
       onAnswer(`${verb === "approve" ? "Approved" : "Rejected"}: ${report.preview}`, false);
       (card.current?.nextElementSibling as HTMLElement | null)?.focus({ preventScroll: true });
@@ -59,29 +60,70 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
 
   const leftMs = Date.parse(expiresAt) - Date.parse(now);
   return (
-    <article ref={card} className="card held" tabIndex={-1} aria-labelledby={titleId} onKeyDown={onKeyDown}>
+    <article
+      ref={card}
+      className="card held"
+      tabIndex={-1}
+      aria-labelledby={titleId}
+      onKeyDown={onKeyDown}
+    >
       <header>
         <div>
-          <h2 id={titleId}><Text>{report.preview}</Text></h2>
-          <small><Text>{agent}</Text> · <code><Text>{report.tool}</Text></code> · {ago(createdAt)}</small>
+          <h2 id={titleId}>
+            <Text>{report.preview}</Text>
+          </h2>
+          <small>
+            <Text>{agent}</Text> ·{" "}
+            <code>
+              <Text>{report.tool}</Text>
+            </code>{" "}
+            · {ago(createdAt)}
+          </small>
         </div>
-        <Badge tone={leftMs < URGENT_MS ? "block" : "plain"}><Clock />{timeLeft(leftMs)} left</Badge>
+        <Badge tone={leftMs < URGENT_MS ? "block" : "plain"}>
+          <Clock />
+          {timeLeft(leftMs)} left
+        </Badge>
       </header>
       <div className="facts">
         <div>
           <h3>Arguments</h3>
-          {Object.keys(report.args).length > 0 ? <Arguments args={report.args} /> : <small>None is exported. List those that a reviewer needs under <code>report_args</code>.</small>}
+          {Object.keys(report.args).length > 0 ? (
+            <Arguments args={report.args} />
+          ) : (
+            <small>
+              None is exported. List those that a reviewer needs under <code>report_args</code>.
+            </small>
+          )}
         </div>
         <div>
           <h3>Held by</h3>
-          {rules.length > 0 ? <Rules rules={rules} /> : <small>The tool has no rule, and <code>unruled</code> is <code>hold</code>.</small>}
+          {rules.length > 0 ? (
+            <Rules rules={rules} />
+          ) : (
+            <small>
+              The tool has no rule, and <code>unruled</code> is <code>hold</code>.
+            </small>
+          )}
         </div>
       </div>
       {canChange && (
         <footer>
-          <input aria-label="Note" placeholder="Add a note for the record" maxLength={2_000} value={note} onChange={({ target }) => setNote(target.value)} />
-          <button className="danger" aria-disabled={!isReady} onClick={() => answer("reject")}><X />Reject</button>
-          <button className="primary" aria-disabled={!isReady} onClick={() => answer("approve")}><Check />Approve</button>
+          <input
+            aria-label="Note"
+            placeholder="Add a note for the record"
+            maxLength={2_000}
+            value={note}
+            onChange={({ target }) => setNote(target.value)}
+          />
+          <button className="danger" aria-disabled={!isReady} onClick={() => answer("reject")}>
+            <X />
+            Reject
+          </button>
+          <button className="primary" aria-disabled={!isReady} onClick={() => answer("approve")}>
+            <Check />
+            Approve
+          </button>
         </footer>
       )}
     </article>

@@ -17,12 +17,32 @@ export function Review(): ReactNode {
   }, []);
   return (
     <>
-      <Heading title="Review" about={canChange ? "An approved call runs once, after its rules have run again." : "You are a viewer. A reviewer can settle these calls."}>
-        {canChange && <small className="keys"><kbd>J</kbd><kbd>K</kbd> move <kbd>A</kbd> approve <kbd>R</kbd> reject <kbd>N</kbd> note</small>}
+      <Heading
+        title="Review"
+        about={
+          canChange
+            ? "An approved call runs once, after its rules have run again."
+            : "You are a viewer. A reviewer can settle these calls."
+        }
+      >
+        {canChange && (
+          <small className="keys">
+            <kbd>J</kbd>
+            <kbd>K</kbd> move <kbd>A</kbd> approve <kbd>R</kbd> reject <kbd>N</kbd> note
+          </small>
+        )}
       </Heading>
       {/* Over the page, since a message must not move the buttons. */}
       <div className="toast" role="status">
-        {told && (told.failed ? <Problem key={told.text}>{told.text}</Problem> : <p key={told.text} className="notice allow"><CircleCheck /><Text>{told.text}</Text></p>)}
+        {told &&
+          (told.failed ? (
+            <Problem key={told.text}>{told.text}</Problem>
+          ) : (
+            <p key={told.text} className="notice allow">
+              <CircleCheck />
+              <Text>{told.text}</Text>
+            </p>
+          ))}
       </div>
       <Loaded query={queue}>
         {(data) => (
@@ -44,21 +64,37 @@ function moveFocus({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent): vo
   cards[at === -1 ? 0 : at + step]?.focus();
 }
 
-function Waiting({ queue: { pending, total, now }, onAnswer }: { queue: Sent<Queue>; onAnswer: (text: string, failed: boolean) => void }): ReactNode {
+function Waiting({
+  queue: { pending, total, now },
+  onAnswer,
+}: {
+  queue: Sent<Queue>;
+  onAnswer: (text: string, failed: boolean) => void;
+}): ReactNode {
   const linked = useSearchParams()[0].get("request");
   if (total === 0) {
     return (
       <Empty Icon={Inbox} title="Nothing is waiting">
-        A call that a rule holds appears here at once. See what agents are doing in <Link href="/activity">Activity</Link>, or start the Console with <code>--notify</code> to hear of each hold.
+        A call that a rule holds appears here at once. See what agents are doing in{" "}
+        <Link href="/activity">Activity</Link>, or start the Console with <code>--notify</code> to
+        hear of each hold.
       </Empty>
     );
   }
   return (
     <div className="stack">
       {pending.map((call, position) => (
-        <HeldCall key={call.id} {...{ call, position, now, onAnswer }} isLinked={call.id === linked} />
+        <HeldCall
+          key={call.id}
+          {...{ call, position, now, onAnswer }}
+          isLinked={call.id === linked}
+        />
       ))}
-      {total > pending.length && <small>{count(total - pending.length, "more call")} will move up as these are settled.</small>}
+      {total > pending.length && (
+        <small>
+          {count(total - pending.length, "more call")} will move up as these are settled.
+        </small>
+      )}
     </div>
   );
 }
@@ -71,8 +107,12 @@ function Settled({ settled }: Pick<Sent<Queue>, "settled">): ReactNode {
         {settled.map(({ id, status, report, by, note }) => (
           <li key={id}>
             <StatusBadge status={status} />
-            <span className="clipped"><Text>{report.preview}</Text></span>
-            <small className="clipped"><Text>{`${by}${note ? `: ${note}` : ""}`}</Text></small>
+            <span className="clipped">
+              <Text>{report.preview}</Text>
+            </span>
+            <small className="clipped">
+              <Text>{`${by}${note ? `: ${note}` : ""}`}</Text>
+            </small>
           </li>
         ))}
       </ul>

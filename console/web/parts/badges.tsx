@@ -37,7 +37,12 @@ export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): 
 
 export function OutcomeBadge({ outcome, mode }: { outcome: Outcome; mode: Mode }): ReactNode {
   const { done, would, Icon } = outcomes[outcome];
-  return <Badge tone={outcome}><Icon />{mode === "monitor" ? would : done}</Badge>;
+  return (
+    <Badge tone={outcome}>
+      <Icon />
+      {mode === "monitor" ? would : done}
+    </Badge>
+  );
 }
 
 export function StatusBadge({ status }: { status: ApprovalStatus }): ReactNode {

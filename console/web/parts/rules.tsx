@@ -9,15 +9,27 @@ export function Rules({ rules }: { rules: readonly RuleResult[] }): ReactNode {
   return (
     <ul className="rules">
       {rules.map(({ id, message, reasons }, i) => {
-        const outcome = reasons.some((one) => one.outcome === "block") ? "block" : reasons[0]?.outcome;
+        const outcome = reasons.some((one) => one.outcome === "block")
+          ? "block"
+          : reasons[0]?.outcome;
         const Icon = outcome ? outcomes[outcome].Icon : Check;
-        const words = reasons.map(({ code, detail }) => `${reasonWords[code]}${detail ? `: ${detail}` : ""}`);
+        const words = reasons.map(
+          ({ code, detail }) => `${reasonWords[code]}${detail ? `: ${detail}` : ""}`,
+        );
         return (
           <li key={i} className={outcome ?? "allow"}>
             <Icon />
             <div>
-              {id && <code><Text>{id}</Text></code>}
-              <small><Text>{outcome ? [...words, message].filter(Boolean).join(". ") : "No objection"}</Text></small>
+              {id && (
+                <code>
+                  <Text>{id}</Text>
+                </code>
+              )}
+              <small>
+                <Text>
+                  {outcome ? [...words, message].filter(Boolean).join(". ") : "No objection"}
+                </Text>
+              </small>
             </div>
           </li>
         );

@@ -10,11 +10,25 @@ export function Text({ children: text }: { children: string }): ReactNode {
   const parts = text.split(PARTS);
   const shown = parts.slice(0, 2 * MAX_MARKS + 1).map((part, i) => {
     if (i % 2 === 0) return part;
-    if (part === "[redacted]") return <span key={i} className="redacted">redacted</span>;
+    if (part === "[redacted]")
+      return (
+        <span key={i} className="redacted">
+          redacted
+        </span>
+      );
     const code = part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-    return <mark key={i} title="An invisible character">U+{code}</mark>;
+    return (
+      <mark key={i} title="An invisible character">
+        U+{code}
+      </mark>
+    );
   });
-  return <bdi dir="ltr">{shown}{parts.length > shown.length && <mark>and more</mark>}</bdi>;
+  return (
+    <bdi dir="ltr">
+      {shown}
+      {parts.length > shown.length && <mark>and more</mark>}
+    </bdi>
+  );
 }
 
 /** Text is shown in quotes, so that "500" does not pass for 500. */
@@ -23,8 +37,12 @@ export function Arguments({ args }: { args: Fields }): ReactNode {
     <dl className="arguments">
       {Object.entries(args).map(([name, value]) => (
         <div key={name}>
-          <dt><Text>{name}</Text></dt>
-          <dd tabIndex={JSON.stringify(value).length > 200 ? 0 : undefined}><Text>{JSON.stringify(value)}</Text></dd>
+          <dt>
+            <Text>{name}</Text>
+          </dt>
+          <dd tabIndex={JSON.stringify(value).length > 200 ? 0 : undefined}>
+            <Text>{JSON.stringify(value)}</Text>
+          </dd>
         </div>
       ))}
     </dl>
