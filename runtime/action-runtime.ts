@@ -29,6 +29,8 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
   readonly #tools = Object.setPrototypeOf({}, null) as Record<string, AnyTool>;
   readonly #rules: RuleSet;
   readonly #sources: Sources;
+  /** The same, as the store measures them. */
+  readonly #asked: Sources;
   readonly #options: RuntimeOptions;
   readonly #store: Store;
   readonly #host: Host;
@@ -88,6 +90,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
       now: () => Number(now?.() ?? Date.now()),
       onError: options.onStoreError,
     });
+    this.#asked = ledger.watch?.(this.#sources) ?? this.#sources;
     this.#host = {
       ledger,
       context: rules.context,
@@ -158,7 +161,7 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
     const tool = typeof name === "string" ? this.#tools[name] : undefined;
     return tool === undefined
       ? this.#decideOther(name)
-      : tool.decide(args, ctx, this.#options, this.#sources);
+      : tool.decide(args, ctx, this.#options, this.#asked);
   }
 
   #decideOther(name: unknown): Decision {

@@ -3,8 +3,8 @@ import { functionSource } from "./function-source.js";
 import { notify } from "./notify.js";
 import type { DecideOptions } from "./options.js";
 import {
+  asSourceError,
   permanent,
-  SourceError,
   type Answer,
   type Bound,
   type Lookup,
@@ -58,8 +58,7 @@ export class Lookups {
         if (answer.exactRows !== undefined) this.matchedLoosely = true;
         return answer;
       } catch (cause) {
-        const error =
-          cause instanceof SourceError ? cause : new SourceError("the lookup failed", { cause });
+        const error = asSourceError(cause);
         void notify(this.options?.onSourceError, error, { tool: this.tool, source: lookup.source });
         if (error.permanent || attempt >= (lookup.retries ?? 0)) {
           throw new Fault("source_unavailable", error.message);

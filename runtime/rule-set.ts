@@ -1,4 +1,5 @@
 import type { DeclaredSource } from "./declared-source.js";
+import type { InventoryEntry } from "./execute/ledger.js";
 import type { Outcome } from "./reason.js";
 import type { GroundedTool, Tool } from "./tool.js";
 
@@ -37,9 +38,9 @@ export function ruleSet<const Tools extends readonly AnyTool[], Declared extends
 }
 
 /** The names of the Sources that the rules ask. */
-export function sourceNames(rules: RuleSet): string[] {
+export function sourceNames(rules: { readonly tools: readonly InventoryEntry[] }): string[] {
   const names = rules.tools.flatMap(({ settings }) =>
-    "sources" in settings ? settings.sources : [],
+    "sources" in settings ? (settings.sources as readonly string[]) : [],
   );
   return [...new Set(names)];
 }

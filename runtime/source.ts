@@ -76,6 +76,11 @@ export class SourceError extends Error {
   }
 }
 
+/** Any other error may quote values, so its text is left in `cause`. */
+export function asSourceError(cause: unknown): SourceError {
+  return cause instanceof SourceError ? cause : new SourceError("the lookup failed", { cause });
+}
+
 /** A failure that asking again would only repeat. */
 export function permanent(message: string, cause?: unknown): SourceError {
   return new SourceError(message, { cause, permanent: true });

@@ -16,6 +16,9 @@ export type Unchecked<T> = { readonly [Key in keyof T]?: unknown };
 /** An object with at least the fields of `T`. The first half is for values typed by an interface. */
 export type Open<T> = T | (T & Fields);
 
+/** `accepted` is an argument that `policy: true` leaves free on purpose. */
+export type ArgumentStatus = "protected" | "accepted" | "unprotected";
+
 export interface ToolSettings<Name extends string = string> {
   readonly name: Name;
   readonly kind?: "consequential" | "read";
@@ -23,6 +26,10 @@ export interface ToolSettings<Name extends string = string> {
   readonly version?: string;
   /** The arguments that the rule file names. */
   readonly arguments?: readonly string[];
+  /** What `actionrail coverage` says of each argument. Left out where that is `arguments`, all protected. */
+  readonly coverage?: Readonly<Record<string, ArgumentStatus>>;
+  /** Set where a rule holds or blocks whatever the call is. */
+  readonly failsEveryCall?: boolean;
   readonly limited?: boolean;
   readonly rules?: Readonly<Record<string, Rule>>;
   /** The outcome of every call, for a tool without rules. */

@@ -1,6 +1,7 @@
 // What `execute` needs of a store. Nothing here may be written down as it is but a Report: the
 // `binding`, `locks` and `counter` texts hold the call's values.
 import type { Report } from "../decision.js";
+import type { Sources } from "../source.js";
 import type { ToolSettings } from "../tool.js";
 import type { Num } from "../values/number.js";
 
@@ -81,6 +82,8 @@ export interface Agent {
 
 /** Its errors have messages that are safe to show. */
 export interface Ledger {
+  /** The Sources to ask instead of these, so that their errors and latency are recorded. */
+  watch?(sources: Sources): Sources;
   /** Adds tools that an adapter has found to the inventory. */
   discover?(tools: readonly InventoryEntry[]): void;
   /**

@@ -2,6 +2,7 @@ import type { Agent, Attempt, Judge, Ruling } from "../execute/ledger.js";
 import { openApproval, storable } from "./approvals.js";
 import { reserve, weigh } from "./charges.js";
 import type { Db } from "./schema.js";
+import { traitsOf } from "./segments/traits.js";
 
 /**
  * Spends or files the approval, reserves the limits and records the call, all in the caller's
@@ -72,6 +73,7 @@ export async function admit<R extends Ruling>(
       tool,
       mode,
       outcome: ruling.report.outcome,
+      traits: traitsOf(report, mode),
       approval_id: approvalId ?? null,
     })
     .execute();

@@ -1,8 +1,10 @@
 // What each agent has and does: its tools, mode, rule version and heartbeat.
 import { createHash } from "node:crypto";
 import type { Agent, InventoryEntry } from "../execute/ledger.js";
+import { sourceNames } from "../rule-set.js";
 import { storable } from "./approvals.js";
 import { inChunks } from "./processes.js";
+import { protectionOf } from "./protection.js";
 import type { Db } from "./schema.js";
 
 export async function register(
@@ -13,19 +15,19 @@ export async function register(
 ): Promise<void> {
   const seen_at = now();
   const inventory = new Map([...tools, ...discovered].map((entry) => [entry.settings.name, entry]));
-  const rows = [...inventory].map(([name, { settings, arguments: all, interceptable }]) => {
-    const guarded = Object.values(settings.rules ?? {}).flatMap(
-      (rule) => rule.settings.argument ?? [],
-    );
+  const rows = [...inventory].map(([name, entry]) => {
+    const { settings, interceptable } = entry;
+    const { protection, arguments: all, guarded } = protectionOf(entry);
     return {
       agent,
       name: storable(name, Infinity),
       kind: settings.kind ?? "consequential",
+      protection,
       covered: Number(settings.unruled === undefined && interceptable !== false),
       mode: modeOf(name),
       version: settings.version ?? "",
-      arguments: JSON.stringify(all ?? settings.arguments ?? []),
-      guarded: JSON.stringify([...new Set(guarded)]),
+      arguments: JSON.stringify(all),
+      guarded: JSON.stringify(guarded),
       seen_at,
     };
   });
@@ -36,12 +38,12 @@ export async function register(
 
   const modes = new Set(rows.map(({ mode }) => mode));
   const [mode = modeOf("")] = modes.size > 1 ? (["mixed"] as const) : modes;
-  const versions = JSON.stringify(
-    tools.map(({ settings }) => `${settings.name} ${settings.version}`).sort(),
-  );
+  const names = tools.map(({ settings }) => settings.name);
   const state = {
-    version: createHash("sha256").update(versions).digest("hex").slice(0, 16),
+    version: digest(tools.map(({ settings }) => `${settings.name} ${settings.version}`)),
     mode,
+    monitored: digest(names.filter((name) => modeOf(name) === "monitor")),
+    sources: JSON.stringify(sourceNames({ tools }).map((name) => storable(name, 200))),
     seen_at,
   };
   await db
@@ -49,6 +51,10 @@ export async function register(
     .values({ ...state, process_id, agent, started_at: seen_at })
     .onConflict((conflict) => conflict.columns(["process_id", "agent"]).doUpdateSet(state))
     .execute();
+}
+
+function digest(texts: readonly string[]): string {
+  return createHash("sha256").update(JSON.stringify(texts.toSorted())).digest("hex").slice(0, 16);
 }
 
 export async function beat(db: Db, { name, now }: Agent, processId: string): Promise<void> {

@@ -23,5 +23,7 @@ export interface Engine {
   barBurial(db: Db, processId: string): Promise<unknown>;
   /** Those of the processes that have certainly ended. */
   deadAmong(db: Db, processIds: readonly string[]): Promise<string[]>;
+  /** Waits a moment for the transactions that are writing Activity now. False if one still is. */
+  outlastWriters(deadline: Deadline): Promise<boolean>;
   close(): void;
 }

@@ -10,7 +10,7 @@ import type {
   ToolResult,
 } from "../execute/ledger.js";
 import { notify } from "../notify.js";
-import { permanent } from "../source.js";
+import { permanent, type Sources } from "../source.js";
 import { admit } from "./admit.js";
 import { beat, register } from "./agents.js";
 import { findApproval, settle, statusAt } from "./approvals.js";
@@ -26,11 +26,15 @@ import {
   takeLocks,
 } from "./processes.js";
 import { prune } from "./retention.js";
+import { keepRuleLists } from "./rule-lists.js";
 import type { Db } from "./schema.js";
+import { seal, SEGMENTS_TURN } from "./segments/seal.js";
 import { untilDone, type Session } from "./session.js";
+import { SourceMeter } from "./source-meter.js";
 
 const BEATS_PER_LEASE = 5;
 const PRUNE_EVERY_MS = 600_000;
+const SEALS_PER_BEAT = 16;
 
 /** Each write of a batch takes a turn, and PostgreSQL has room for a few thousand of those. */
 const MAX_BATCH = 100;
@@ -57,6 +61,7 @@ export class Member implements Ledger {
   readonly #locking = new Map<string, readonly string[]>();
   /** The calls that the store may have as running. */
   readonly #running = new Set<string>();
+  readonly #meter: SourceMeter;
   readonly #heartbeat: NodeJS.Timeout;
   #renewing: Promise<void> | undefined;
   #tidying: Promise<unknown> | undefined;
@@ -79,6 +84,7 @@ export class Member implements Ledger {
           throw permanent("the store was made with another secret");
         await markSeen(db, engine, this.id, this.settings.leaseMs);
         await register(db, this.agent, this.#discovered.values(), this.id);
+        await keepRuleLists(db, this.agent);
       });
       this.#joined = true;
     }),
@@ -90,6 +96,7 @@ export class Member implements Ledger {
     private readonly agent: Agent,
     private readonly settings: MemberSettings,
   ) {
+    this.#meter = new SourceMeter(agent);
     const beatNow = (): void => void this.#beat().catch(() => {});
     this.#heartbeat = setInterval(beatNow, settings.leaseMs / BEATS_PER_LEASE).unref();
     beatNow();
@@ -101,6 +108,10 @@ export class Member implements Ledger {
 
   now(): number {
     return this.agent.now();
+  }
+
+  watch(sources: Sources): Sources {
+    return this.#meter.watch(sources);
   }
 
   discover(tools: readonly InventoryEntry[]): void {
@@ -193,6 +204,7 @@ export class Member implements Ledger {
     if (!this.#joined) return;
     await this.#payOwed()
       .then(() => this.session.transact([], (db) => bury(db, [this.id])))
+      .then(() => this.#meter.flush(this.session))
       .catch((error: Error) => notify(this.agent.onError, error));
   }
 
@@ -303,8 +315,13 @@ export class Member implements Ledger {
     await this.#payOwed();
     if (this.#unregistered) await this.#register();
     await this.session.transact([], (db, engine) => buryTheDead(db, engine, this.id));
+    await this.#meter.flush(this.session);
+    await seal(this.session, SEALS_PER_BEAT);
     if (performance.now() < this.#nextPruning) return;
-    const more = await this.session.transact(["pruning"], (db) =>
+    await this.session.transact([`agent ${this.agent.name}`], (db) =>
+      keepRuleLists(db, this.agent),
+    );
+    const more = await this.session.transact([SEGMENTS_TURN], (db) =>
       prune(db, this.agent.now(), this.settings.retentionMs),
     );
     if (!more) this.#nextPruning = performance.now() + PRUNE_EVERY_MS;

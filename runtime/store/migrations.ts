@@ -47,7 +47,7 @@ export const migrations: readonly Migration[] = [
     await create("locks", ["hash"], { text: "hash call_id process_id" });
     await create("activity", [], {
       text: "id agent tool mode version outcome report approval_id? result process_id?",
-      bigint: "at finished_at?",
+      bigint: "at traits finished_at?",
     });
     await create("approvals", ["id"], {
       text: "id binding agent version holds report status reviewer? note?",
@@ -58,12 +58,26 @@ export const migrations: readonly Migration[] = [
       bigint: "at expires_at",
     });
     await create("agents", ["process_id", "agent"], {
-      text: "process_id agent version mode",
+      text: "process_id agent version mode monitored sources",
       bigint: "started_at seen_at",
     });
     await create("tools", ["agent", "name"], {
-      text: "agent name kind mode version arguments guarded",
+      text: "agent name kind protection mode version arguments guarded",
       bigint: "covered seen_at",
+    });
+    await create("registered", ["agent", "name"], { text: "agent name arguments" });
+    await create("rule_lists", ["version", "agent", "tool"], {
+      text: "version agent tool rules",
+      bigint: "seen_at",
+    });
+    await create("lookups", ["hour", "agent", "source"], {
+      text: "agent source latencies error?",
+      bigint: "hour errors error_at?",
+    });
+    // The numbers come first, so that SQLite reads them without the long texts.
+    await create("segments", ["number"], {
+      bigint: "number calls first_at last_at",
+      text: "names columns",
     });
     await create("tokens", ["name"], { text: "name role hash", bigint: "created_at" });
     await index("locks", "call_id").execute();
@@ -72,6 +86,9 @@ export const migrations: readonly Migration[] = [
     await index("activity", "process_id").where(sql.ref("process_id"), "is not", null).execute();
     await index("approvals", "binding", "expires_at").execute();
     await index("approvals", "expires_at").execute();
+    await index("approvals", "status", "expires_at", "notify_at", "created_at").execute();
+    await index("approvals", "settled_at").where(sql.ref("settled_at"), "is not", null).execute();
+    await index("agents", "agent", "seen_at").execute();
     await index("charges", "counter", "at", "seq").execute();
     await index("charges", "expires_at").execute();
   },

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely, PostgresDialect, sql, type PostgresPoolClient } from "kysely";
 import type pg from "pg";
 import type { Deadline } from "../deadline.js";
@@ -9,6 +10,7 @@ import type { Db } from "./schema.js";
 
 const BOOLEAN_OID = 16;
 const INTEGER_OIDS = [20, 21, 23];
+const WRITER_PAUSES_MS = [2, 10, 50];
 
 /** Our own, so that an application's global type parsers do not reach the store. */
 const types = {
@@ -93,11 +95,31 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
           THEN pg_try_advisory_xact_lock(hashtextextended(id, 0)) END`.execute(db);
       return rows.map(({ id }) => id);
     },
+    outlastWriters: (deadline) =>
+      pool.use(deadline, async ({ db }) => {
+        let awaited = await activityWriters(db);
+        for (const pause of WRITER_PAUSES_MS) {
+          if (awaited.length === 0) break;
+          await sleep(pause);
+          const writing = await activityWriters(db);
+          awaited = awaited.filter((writer) => writing.includes(writer));
+        }
+        return awaited.length === 0;
+      }),
     close() {
       pool.close();
       presence?.destroy();
     },
   };
+}
+
+/** A transaction takes this lock before it draws a `seq`, and keeps it until its rows can be seen. */
+async function activityWriters(db: Db): Promise<string[]> {
+  const { rows } = await sql<{ id: string }>`
+    SELECT virtualtransaction AS id FROM pg_locks
+    WHERE relation = 'actionrail_activity'::regclass AND mode = 'RowExclusiveLock'
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`.execute(db);
+  return rows.map(({ id }) => id);
 }
 
 /** One round trip. The limits end a transaction whose process has frozen, so that it holds up no other. */

@@ -38,6 +38,10 @@ export async function bury(db: Db, processIds: readonly string[]): Promise<void>
 }
 
 export async function buryTheDead(db: Db, engine: Engine, ownId: string): Promise<void> {
+  await bury(db, await theDead(db, engine, ownId));
+}
+
+export async function theDead(db: Db, engine: Engine, ownId: string): Promise<string[]> {
   const others = await db
     .selectFrom("actionrail_processes")
     .select("id")
@@ -50,12 +54,9 @@ export async function buryTheDead(db: Db, engine: Engine, ownId: string): Promis
         .$castTo<{ id: string }>(),
     )
     .execute();
-  await bury(
+  return engine.deadAmong(
     db,
-    await engine.deadAmong(
-      db,
-      others.map(({ id }) => id).filter((id) => id !== ownId),
-    ),
+    others.map(({ id }) => id).filter((id) => id !== ownId),
   );
 }
 

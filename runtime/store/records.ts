@@ -42,7 +42,7 @@ export interface AgentRecord {
     readonly covered: boolean;
     readonly mode: Mode;
     readonly arguments: readonly string[];
-    /** The keys under `args` that have a rule. */
+    /** Those of `arguments` that a rule or limit reads. */
     readonly guarded: readonly string[];
   }[];
 }
@@ -54,16 +54,25 @@ export async function listActivity(db: Db, limit: number): Promise<ActivityRecor
     .orderBy("seq", "desc")
     .limit(limit)
     .execute();
-  return rows.map(({ id, at, agent, mode, report, approval_id, result, finished_at }) => ({
-    id,
-    at: new Date(at),
-    agent,
-    mode,
-    report: JSON.parse(report) as Report,
-    approvalId: approval_id,
-    result,
-    finishedAt: finished_at === null ? null : new Date(finished_at),
-  }));
+  return rows.map(activityRecord);
+}
+
+export function activityRecord(row: Selectable<Tables["actionrail_activity"]>): ActivityRecord {
+  return {
+    id: row.id,
+    at: new Date(row.at),
+    agent: row.agent,
+    mode: row.mode,
+    report: JSON.parse(row.report) as Report,
+    approvalId: row.approval_id,
+    result: row.result,
+    finishedAt: row.finished_at === null ? null : new Date(row.finished_at),
+  };
+}
+
+export async function firstCallAt(db: Db): Promise<number | undefined> {
+  const first = db.selectFrom("actionrail_activity").select("at").orderBy("at").limit(1);
+  return (await first.executeTakeFirst())?.at;
 }
 
 export async function listApprovals(

@@ -1,4 +1,7 @@
+import { DAY_MS, HOUR_MS } from "./durations.js";
+import { firstCallAt } from "./records.js";
 import type { Db } from "./schema.js";
+import { reseal } from "./segments/seal.js";
 
 /** Short transactions, so that pruning holds up no call. */
 const BATCH = 2_000;
@@ -16,11 +19,16 @@ export async function prune(db: Db, now: number, retentionMs: number): Promise<b
     .select("id")
     .where("expires_at", "<", oldest);
   const charges = db.selectFrom("actionrail_charges").select("seq").where("expires_at", "<", now);
+  const calls = await db
+    .deleteFrom("actionrail_activity")
+    .where("seq", "in", activity.limit(BATCH))
+    .returning("seq")
+    .execute();
+  await reseal(
+    db,
+    calls.map(({ seq }) => seq),
+  );
   const deleted = [
-    await db
-      .deleteFrom("actionrail_activity")
-      .where("seq", "in", activity.limit(BATCH))
-      .executeTakeFirst(),
     await db
       .deleteFrom("actionrail_approvals")
       .where("id", "in", approvals.limit(BATCH))
@@ -31,5 +39,12 @@ export async function prune(db: Db, now: number, retentionMs: number): Promise<b
       .executeTakeFirst(),
   ];
   await db.deleteFrom("actionrail_agents").where("seen_at", "<", oldest).execute();
-  return deleted.some(({ numDeletedRows }) => numDeletedRows >= BATCH);
+  await db
+    .deleteFrom("actionrail_lookups")
+    .where("hour", "<", now - DAY_MS - HOUR_MS)
+    .execute();
+  // A list is marked as in use only now and then, so calls under it may be somewhat newer.
+  const unused = Math.min(oldest, (await firstCallAt(db)) ?? oldest) - DAY_MS;
+  await db.deleteFrom("actionrail_rule_lists").where("seen_at", "<", unused).execute();
+  return calls.length >= BATCH || deleted.some(({ numDeletedRows }) => numDeletedRows >= BATCH);
 }

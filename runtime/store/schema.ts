@@ -3,6 +3,7 @@
 import type { Generated, Kysely } from "kysely";
 import type { ApprovalStatus, Mode, ToolResult } from "../execute/ledger.js";
 import type { Outcome } from "../reason.js";
+import type { Protection } from "./overview/types.js";
 
 /** `unknown` is a call whose process died while its tool was running. */
 export type ActivityResult = ToolResult | "running" | "unknown";
@@ -21,12 +22,23 @@ export interface Tables {
     mode: Mode;
     version: string;
     outcome: Outcome;
+    /** From `traitsOf`. */
+    traits: number;
     report: string;
     approval_id: string | null;
     result: ActivityResult;
     finished_at: number | null;
     /** Set only while the tool runs. */
     process_id: string | null;
+  };
+  /** Activity once more, in the form that segments/segment.ts gives it. */
+  actionrail_segments: {
+    number: number;
+    calls: number;
+    first_at: number;
+    last_at: number;
+    names: string;
+    columns: string;
   };
   actionrail_approvals: {
     id: string;
@@ -67,13 +79,34 @@ export interface Tables {
     agent: string;
     version: string;
     mode: Mode | "mixed";
+    /** A digest of which tools are monitored, where the mode is mixed. */
+    monitored: string;
+    sources: string;
     started_at: number;
     seen_at: number;
   };
+  actionrail_lookups: {
+    hour: number;
+    agent: string;
+    source: string;
+    latencies: string;
+    errors: number;
+    error_at: number | null;
+    error: string | null;
+  };
+  actionrail_rule_lists: {
+    version: string;
+    agent: string;
+    tool: string;
+    rules: string;
+    seen_at: number;
+  };
+  actionrail_registered: { agent: string; name: string; arguments: string };
   actionrail_tools: {
     agent: string;
     name: string;
     kind: string;
+    protection: Protection;
     covered: number;
     mode: Mode;
     version: string;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkApprovalTtl } from "../execute/approval-ttl.js";
 import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/ledger.js";
 import { settle } from "./approvals.js";
+import { DAY_MS } from "./durations.js";
 import type { Engine } from "./engine.js";
 import { Member } from "./member.js";
 import { Notices } from "./notices.js";
@@ -21,7 +22,6 @@ import { Tokens } from "./tokens.js";
 
 export const DEFAULT_LEASE_MS = 10_000;
 const CLOSE_POLL_MS = 10;
-const DAY_MS = 86_400_000;
 
 /** A length of time that a timer can take. */
 export function millisOf(option: string, ms: number): number {

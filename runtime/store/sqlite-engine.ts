@@ -118,6 +118,8 @@ export function sqliteEngine(given: string): Engine {
     },
     barBurial: () => Promise.resolve(),
     deadAmong: (_, processIds) => Promise.resolve(processIds.filter(isDead)),
+    // With one writer at a time, calls commit in the order of their `seq`.
+    outlastWriters: () => Promise.resolve(true),
     close() {
       pool.close();
       if (marker) rmSync(marker.close().name, { force: true });
