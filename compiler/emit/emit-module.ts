@@ -12,9 +12,7 @@ import { emitFields } from "./types.js";
 export function emitModule(ir: RuleSetIr, fileName: string): string {
   const module = new ModuleWriter();
   const exported = titlesOf(ir.tools).map((title) => claimExports(module, title));
-  const tools = ir.tools.map((tool, i) =>
-    emitTool(module, tool, exported[i] as ExportedNames, ir.unruled),
-  );
+  const tools = ir.tools.map((tool, i) => emitTool(module, tool, exported[i] as ExportedNames, ir));
 
   const opening = new Section();
   opening.raw(ts`rt.requireContract(${literal(CONTRACT)});`);

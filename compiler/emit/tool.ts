@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { pathText } from "../../grammar/path.js";
-import type { Outcome } from "../../runtime/reason.js";
-import type { ToolIr } from "../check/ir.js";
+import { coverageOfTool } from "../analyze/coverage/index.js";
+import type { RuleSetIr, ToolIr } from "../check/ir.js";
 import { emitClaims, emitPick } from "./claims.js";
 import { comment, joined, lines, literal, object, template, ts, type Code } from "./code.js";
 import type { ModuleWriter, Section } from "./module-writer.js";
@@ -48,7 +48,7 @@ export function emitTool(
   module: ModuleWriter,
   ir: ToolIr,
   exported: ExportedNames,
-  unruled: Outcome,
+  file: RuleSetIr,
 ): { section: Section; name: Code } {
   const writer = new ToolWriter(module, ir);
   const { section } = writer;
@@ -64,13 +64,14 @@ export function emitTool(
 
   const { table, check, claim } = emitFunctions(writer, exported);
   // Listing a tool as `read` is its rule: it needs no protection.
-  const outcome = ir.kind === "read" ? "allow" : unruled;
+  const outcome = ir.kind === "read" ? "allow" : file.unruled;
   const settings = object(
     [
       ["name", literal(ir.name)],
       ["kind", literal(ir.kind)],
       ["version", literal(ir.version)],
       ["arguments", ir.named.length > 0 ? ts`[${ir.named.map(literal)}]` : undefined],
+      ...emitCoverage(ir, file),
       ["sources", grounded ? ts`[${ir.sources.map(literal)}]` : undefined],
       ["limited", ir.limits.length > 0 ? ts`true` : undefined],
       ["rules", table],
@@ -145,6 +146,25 @@ function emitFunctions(
     );
   }
   return { table, check, claim };
+}
+
+/** For the Console. It is left out where it says no more than that all `arguments` are protected. */
+function emitCoverage(ir: ToolIr, file: RuleSetIr): [string, Code | undefined][] {
+  if (ir.kind === "read") return [];
+  const { status, arguments: args } = coverageOfTool(ir, file);
+  const named = new Set(ir.named);
+  const plain =
+    args.length === named.size &&
+    args.every(({ path, status }) => status === "protected" && named.has(path));
+  // Sorted, as inferred arguments come in the order that the rules first read them.
+  const entries = args
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1))
+    .map(({ path, status }) => [path, literal(status)] as const);
+  const failsEveryCall = ir.rules.length > 0 && (status === "held" || status === "blocked");
+  return [
+    ["coverage", plain ? undefined : object(entries, true)],
+    ["failsEveryCall", failsEveryCall ? ts`true` : undefined],
+  ];
 }
 
 function emitViews(

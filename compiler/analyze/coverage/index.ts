@@ -66,6 +66,12 @@ export function coverageOf(ir: RuleSetIr, definitions: Definitions | undefined):
   return { hasDefinitions, unruled, tools, gaps: tools.flatMap(gapsOf) };
 }
 
+/** For the emitter, which has no definitions. A tool's type is that of its schema, unless it is inferred. */
+export function coverageOfTool(tool: ToolIr, ir: RuleSetIr): ToolCoverage {
+  const described = ir.hasDefinitions && tool.args.inferred !== true;
+  return coverTool(tool, described ? tool.args : unknownType(), ir.unruled);
+}
+
 function gapsOf({ name: tool, status, arguments: args }: ToolCoverage): Gap[] {
   if (status === "unprotected") return [{ tool }];
   const open = status === "partial" ? args.filter(isUnprotected) : [];

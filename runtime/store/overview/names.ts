@@ -1,7 +1,8 @@
 import type { SegmentReader } from "../segments/reader.js";
 import { COVERED } from "../segments/traits.js";
 import type { Session } from "../session.js";
-import type { OverviewQueries } from "./types.js";
+import { sumOf } from "./counts.js";
+import type { Counts, OverviewQueries } from "./types.js";
 import { mostCalled, usageOf, wasUnknown } from "./usage.js";
 
 export async function names(
@@ -21,8 +22,13 @@ export async function names(
   // A tool that had rules was not made up, even if no agent has it now.
   const tools = new Set(listed.map(({ name }) => name));
   for (const { tool, newest } of used) if (newest & COVERED) tools.add(tool);
-  for (const { tool } of mostCalled(used.filter((one) => !tools.has(one.tool) && !wasUnknown(one))))
-    tools.add(tool);
+  const others = new Map<string, Counts & { tool: string }>();
+  for (const one of used) {
+    if (tools.has(one.tool) || wasUnknown(one)) continue;
+    const before = others.get(one.tool);
+    others.set(one.tool, before ? { ...sumOf([before, one]), tool: one.tool } : one);
+  }
+  for (const { tool } of mostCalled([...others.values()])) tools.add(tool);
   return {
     agents: [...new Set([...agents.map(({ name }) => name), ...usage.keys()])].sort(),
     tools: [...tools].sort(),

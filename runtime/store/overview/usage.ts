@@ -72,6 +72,6 @@ export function wasUnknown({ newest }: ToolUsage): boolean {
   return (newest & REASONS.unknown_tool) !== 0;
 }
 
-export function mostCalled(tools: readonly ToolUsage[]): ToolUsage[] {
+export function mostCalled<Tool extends Counts>(tools: readonly Tool[]): Tool[] {
   return tools.toSorted((a, b) => totalOf(b) - totalOf(a)).slice(0, MAX_UNLISTED);
 }
