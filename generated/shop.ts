@@ -230,6 +230,10 @@ const sendEmailTool = new rt.Tool<"send_email", SendEmailArgs>({
   kind: "consequential",
   version: "118ab7bd2bda1204",
   arguments: ["subject", "to"],
+  coverage: {
+    subject: "unprotected",
+    to: "protected",
+  },
   rules: sendEmailRules,
   check: checkSendEmail,
   preview: (show) => `Email ${show("to")} about \"${show("subject")}\"`,

@@ -1,16 +1,11 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { findProgram } from "../support/servers/process.js";
 import { sqlitePlace } from "../support/stores.js";
 import { HOSTILE, startAgent, startConsole } from "./running.js";
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
-if (process.env.CI && !executablePath)
-  throw new Error("CI skips nothing, and Chromium is not installed.");
+const executablePath = findProgram("chromium");
 
 const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
 
@@ -53,7 +48,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
 
     const waiting = refund(500, { waitMs: 60_000 });
     expect(await page.getByRole("article").innerText()).toMatch(
-      /min left[^]*refund 500 on redacted[^]*refund\/amount\/policy/,
+      /refund 500 on redacted[^]*min left[^]*refund\/amount\/policy/,
     );
     await page.getByLabel("Note").fill("Photo seen");
     expect(effects).toEqual([]);

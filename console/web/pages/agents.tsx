@@ -64,7 +64,9 @@ function Agent({
         <div className="figures">
           {OUTCOMES.map((outcome) => (
             <Link key={outcome} className={outcome} href={activity({ outcome })}>
-              <span className="key">{outcomes[outcome].done}</span>
+              <span className="key">
+                {outcomes[outcome][modes.join() === "monitor" ? "would" : "done"]}
+              </span>
               <strong>{count(calls[outcome])}</strong>
             </Link>
           ))}
@@ -95,7 +97,7 @@ function Agent({
           ))}
         </Table>
         {sources.length > 0 && (
-          <Table caption="Sources" heads={["Source", "Lookups", "Errors", "Median", "95th pct."]}>
+          <Table caption="Sources" heads={["Source", "Lookups", "Errors", "Median", "p95"]}>
             {sources.map(({ name, lookups, errors, medianMs, p95Ms, lastError }) => (
               <tr key={name}>
                 <th scope="row">
@@ -125,10 +127,7 @@ function Agent({
           </Table>
         )}
         {monitored.length > 0 && (
-          <Table
-            caption="If it were enforcing"
-            heads={["Tool", "Would allow", "Would hold", "Would block"]}
-          >
+          <Table caption="What enforcing would do" heads={["Tool", "Allow", "Hold", "Block"]}>
             {monitored.map(({ tool, ...counts }) => (
               <tr key={tool}>
                 <th scope="row">

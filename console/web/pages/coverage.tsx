@@ -82,7 +82,7 @@ function Agent({
           <h2>
             <Text>{agent}</Text>
           </h2>
-          <small>{summary.join(" · ")}</small>
+          <small>{summary.map((part) => part.replaceAll(" ", "\u00a0")).join(" · ")}</small>
         </div>
         <a className="button" href={withQuery("/api/coverage/definitions", { agent })}>
           <Download />
