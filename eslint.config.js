@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "**/*.generated.ts", "bench/.work"] },
+  { ignores: ["dist", "**/*.generated.ts", "**/.work"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
@@ -16,6 +16,8 @@ export default defineConfig(
   },
   {
     files: ["{grammar,compiler,runtime,cli,console,scripts,examples,bench}/**/*.{ts,tsx}"],
+    // Their types are there only once `npm run bench` has installed them.
+    ignores: ["bench/peers/**"],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

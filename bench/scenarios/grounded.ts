@@ -9,8 +9,14 @@ import { sqlite } from "actionrail/sqlite";
 import Database from "better-sqlite3";
 import mysql2 from "mysql2/promise";
 import pg from "pg";
-import postgresJs from "postgres";
-import { compileRules, importRules, work, type Scenario, type Settings } from "../scenario.js";
+import {
+  compileRules,
+  importPeer,
+  importRules,
+  work,
+  type Scenario,
+  type Settings,
+} from "../scenario.js";
 import { startServer } from "../servers.js";
 import { inSequence, shopRules, shopSql, together, underLoad, type Guard } from "./shop.js";
 
@@ -23,7 +29,7 @@ interface Backend {
   readonly name: string;
   readonly start: () => Stage | Promise<Stage>;
   readonly source: (url: string) => Source;
-  readonly peers: Readonly<Record<string, (url: string) => Guard>>;
+  readonly peers: Readonly<Record<string, (url: string) => Guard | Promise<Guard>>>;
 }
 
 function scenario({ name, start, source, peers }: Backend, callers: number): Scenario {
@@ -34,7 +40,7 @@ function scenario({ name, start, source, peers }: Backend, callers: number): Sce
   return {
     about: `three lookups on ${name}, ${callers} at a time`,
     async prepare() {
-      const module = compileRules(name, shopRules(lookup));
+      const module = compileRules("grounded", shopRules(lookup));
       const { url, stop } = await start();
       return { settings: { module, url }, ...(stop && { close: stop }) };
     },
@@ -51,7 +57,7 @@ function scenario({ name, start, source, peers }: Backend, callers: number): Sce
       ...Object.fromEntries(
         Object.entries(peers).map(([peer, guard]) => [
           peer,
-          ({ url = "" }: Settings) => underLoad(callers, guard(url)),
+          async ({ url = "" }: Settings) => underLoad(callers, await guard(url)),
         ]),
       ),
     },
@@ -69,12 +75,8 @@ const onPostgres: Backend = {
   start: () => stocked("startPostgres", "ANALYZE"),
   source: postgres,
   peers: {
-    "postgres.js, pipelined"(url) {
-      const sql = postgresJs(url, { max: 2 });
-      return together((table, id) =>
-        sql.unsafe(`SELECT owner FROM ${table} WHERE id = $1`, [id], { prepare: true }),
-      );
-    },
+    "postgres.js, pipelined": async (url) =>
+      (await importPeer<(url: string) => Guard>("postgres-js"))(url),
     "pg pool, in sequence"(connectionString) {
       const pool = new pg.Pool({ connectionString });
       return inSequence(
@@ -82,6 +84,21 @@ const onPostgres: Backend = {
           (await pool.query<object>(`SELECT owner FROM ${table} WHERE id = $1`, [id])).rows,
       );
     },
+  },
+};
+
+const onDistantPostgres: Backend = {
+  ...onPostgres,
+  name: "distant PostgreSQL",
+  async start() {
+    const { url, stop } = await onPostgres.start();
+    const { port } = new URL(url);
+    const relay = fork(new URL("../slow-network.ts", import.meta.url), [port]);
+    const [slowPort] = (await once(relay, "message")) as [number];
+    return {
+      url: url.replace(`:${port}`, `:${slowPort}`),
+      stop: async () => (relay.disconnect(), stop?.()),
+    };
   },
 };
 
@@ -139,6 +156,7 @@ const onHttp: Backend = {
 export const groundedScenarios = {
   "postgres-64": scenario(onPostgres, 64),
   "postgres-1": scenario(onPostgres, 1),
+  "postgres-distant": scenario(onDistantPostgres, 1),
   "mariadb-64": scenario(onMariadb, 64),
   "sqlite-1": scenario(onSqlite, 1),
   "http-64": scenario(onHttp, 64),

@@ -1,25 +1,61 @@
 // Policies without a Source. ActionRail gives a full Decision; a peer gives a bare boolean, from
 // inputs that were reshaped for it outside the timer.
-import { Environment } from "@marcbachmann/cel-js";
 import { ActionRuntime, type Decision } from "actionrail";
-import { compileRules, importRules, seededRandom, type Round, type Scenario } from "../scenario.js";
+import { CURRENCIES, REFERENCE, type Call, type Peer, type Policy } from "../policy-job.js";
+import {
+  compileRules,
+  importPeer,
+  importRules,
+  seededRandom,
+  type Round,
+  type Scenario,
+} from "../scenario.js";
 
 const CALLS = 1_000;
 const ROUND_MS = 100;
 
-interface Call {
-  readonly tool: string;
-  readonly args: Record<string, unknown>;
-  readonly ctx: Record<string, unknown>;
-  readonly allowed: boolean;
+const peerFiles = {
+  "@marcbachmann/cel-js": "cel",
+  "json-logic-engine": "json-logic",
+  Ajv: "ajv",
+  CASL: "casl",
+  Cedar: "cedar",
+};
+const ALL = Object.keys(peerFiles);
+
+type Random = (limit: number) => number;
+
+interface Job {
+  readonly about: string;
+  readonly tools: Readonly<Record<string, Policy>>;
+  readonly call: (random: Random) => Call;
+  readonly peers: readonly string[];
+  readonly preview?: string;
 }
 
-interface Policy {
-  readonly about: string;
-  /** Each tool's rules for ActionRail, and the same as one CEL expression. */
-  readonly tools: Readonly<Record<string, { rules: object; cel: string }>>;
-  readonly celTypes: Readonly<Record<string, string>>;
-  readonly call: (random: (limit: number) => number) => Call;
+export function rulesOf(policy: Policy): object {
+  switch (policy.kind) {
+    case "payment":
+      return {
+        policy: 'ctx.role != "guest"',
+        args: {
+          amount: { policy: `0 < amount <= ${policy.limit}` },
+          currency: { policy: `currency in ${JSON.stringify(CURRENCIES)}` },
+          quantity: { policy: "quantity <= 10" },
+          method: { policy: 'method != "cash"' },
+        },
+      };
+    case "items":
+      return { args: { "items[]": { policy: "value.price <= 500 && value.quantity >= 1" } } };
+    case "total":
+      return {
+        args: {
+          items: { policy: "sum(items.map(item, item.price * item.quantity)) <= ctx.budget" },
+        },
+      };
+    case "pattern":
+      return { args: { account: { policy: `account.matches("${REFERENCE}")` } } };
+  }
 }
 
 function timed<Input>(
@@ -43,19 +79,39 @@ function timed<Input>(
   };
 }
 
-function scenario(name: string, { about, tools, celTypes, call }: Policy): Scenario {
+function scenario({ about, tools, call, peers, preview }: Job): Scenario {
   const random = seededRandom();
   // Through JSON, as a model's calls arrive.
   const makeCalls = (): Call[] =>
     JSON.parse(JSON.stringify(Array.from({ length: CALLS }, () => call(random)))) as Call[];
   const entries = Object.entries(tools);
+
+  const contender = (name: string) => async (): Promise<Round> => {
+    const calls = makeCalls();
+    if (name === "doubles, by hand") return timed(calls, calls, inexactTotal);
+    const peer = await importPeer<Peer>(peerFiles[name as keyof typeof peerFiles]);
+    const programs = new Map(entries.map(([tool, policy]) => [tool, peer.compile(policy, tool)]));
+    const [only] = programs.size === 1 ? programs.values() : [];
+    if (only)
+      return timed(
+        calls,
+        calls.map((one) => peer.reshape(one)),
+        only,
+      );
+    const inputs = calls.map((one) => ({ tool: one.tool, input: peer.reshape(one) }));
+    return timed(calls, inputs, ({ tool, input }) => programs.get(tool)?.(input) === true);
+  };
+
   return {
     about,
     prepare() {
-      const module = compileRules(name, {
-        tools: Object.fromEntries(entries.map(([tool, { rules }]) => [tool, rules])),
+      const write = preview && { write: { preview } };
+      const rules = entries.map(
+        ([tool, policy]) => [tool, { ...rulesOf(policy), ...write }] as const,
+      );
+      return Promise.resolve({
+        settings: { module: compileRules("policy", { tools: Object.fromEntries(rules) }) },
       });
-      return Promise.resolve({ settings: { module } });
     },
     contenders: {
       async ActionRail(settings) {
@@ -69,46 +125,15 @@ function scenario(name: string, { about, tools, celTypes, call }: Policy): Scena
             (kept.decision = rail.decide(tool, args, ctx) as Decision).outcome === "allow",
         );
       },
-      "@marcbachmann/cel-js"() {
-        const environment = new Environment();
-        for (const [variable, type] of Object.entries(celTypes))
-          environment.registerVariable(variable, type);
-        const programs = new Map(entries.map(([tool, { cel }]) => [tool, environment.parse(cel)]));
-        const calls = makeCalls();
-        const inputs = calls.map(({ tool, args, ctx }) => ({
-          tool,
-          variables: { ...args, ...ctx },
-        }));
-        const [only] = programs.size === 1 ? programs.values() : [];
-        return timed(
-          calls,
-          inputs,
-          ({ tool, variables }) => (only ?? programs.get(tool))?.(variables) === true,
-        );
-      },
+      ...Object.fromEntries(peers.map((name) => [name, contender(name)])),
     },
   };
 }
 
-function payment(limit: number): { rules: object; cel: string } {
-  return {
-    rules: {
-      policy: 'ctx.role != "guest"',
-      args: {
-        amount: { policy: `0 < amount <= ${limit}` },
-        currency: { policy: 'currency in ["USD", "EUR", "GBP"]' },
-        quantity: { policy: "quantity <= 10" },
-        method: { policy: 'method != "cash"' },
-      },
-    },
-    cel: `role != "guest" && amount > 0.0 && amount <= ${limit}.0 && currency in ["USD", "EUR", "GBP"] && quantity <= 10.0 && method != "cash"`,
-  };
-}
-
-function paymentCall(tool: string, limit: number, random: (limit: number) => number): Call {
+export function paymentCall(tool: string, limit: number, random: Random): Call {
   const args = {
     amount: random(limit * 110) / 100,
-    currency: random(20) === 0 ? "JPY" : ["USD", "EUR", "GBP"][random(3)],
+    currency: random(20) === 0 ? "JPY" : CURRENCIES[random(3)],
     quantity: random(20) === 0 ? 11 : 1 + random(10),
     method: random(20) === 0 ? "cash" : ["card", "wallet"][random(2)],
   };
@@ -123,46 +148,32 @@ function paymentCall(tool: string, limit: number, random: (limit: number) => num
   return { tool, args, ctx: { role }, allowed };
 }
 
-const paymentTypes = {
-  role: "string",
-  amount: "double",
-  currency: "string",
-  quantity: "double",
-  method: "string",
-};
+export function paymentTools(count: number): Record<string, Policy> {
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, i) => [`pay_${i}`, { kind: "payment", limit: 100 + i }]),
+  );
+}
 
-export const policyScenarios = {
-  "policy-clauses": scenario("clauses", {
-    about: "six clauses over four arguments",
-    tools: { pay: payment(200) },
-    celTypes: paymentTypes,
-    call: (random) => paymentCall("pay", 200, random),
-  }),
-  "policy-preview": scenario("preview", {
-    about: "the six clauses, on a tool whose preview shows two values",
-    tools: {
-      pay: {
-        ...payment(200),
-        rules: { ...payment(200).rules, write: { preview: "Pay {amount} {currency}" } },
-      },
-    },
-    celTypes: paymentTypes,
-    call: (random) => paymentCall("pay", 200, random),
-  }),
-  "policy-list": scenario("list", {
-    about: "two clauses on each of 20 items",
-    tools: {
-      order: {
-        rules: { args: { "items[]": { policy: "value.price <= 500 && value.quantity >= 1" } } },
-        cel: "items.all(item, item.price <= 500.0 && item.quantity >= 1.0)",
-      },
-    },
-    celTypes: { items: "list" },
+function payments(count: number, about: string, more?: Partial<Job>): Scenario {
+  const call = (random: Random): Call => {
+    const i = random(count);
+    return paymentCall(`pay_${i}`, 100 + i, random);
+  };
+  return scenario({ about, tools: paymentTools(count), call, peers: ALL, ...more });
+}
+
+function itemsOf(length: number, random: Random): { price: number; quantity: number }[] {
+  const dearest = 50_000 + 10_000 / length;
+  return Array.from({ length }, () => ({ price: random(dearest) / 100, quantity: 1 + random(5) }));
+}
+
+function list(length: number): Scenario {
+  return scenario({
+    about: `two clauses on each of ${length} items`,
+    tools: { order: { kind: "items" } },
+    peers: ALL.filter((name) => name !== "Cedar"),
     call(random) {
-      const items = Array.from({ length: 20 }, () => ({
-        price: random(50_500) / 100,
-        quantity: 1 + random(5),
-      }));
+      const items = itemsOf(length, random);
       return {
         tool: "order",
         args: { items },
@@ -170,16 +181,51 @@ export const policyScenarios = {
         allowed: items.every(({ price }) => price <= 500),
       };
     },
-  }),
-  "policy-tools": scenario("tools", {
-    about: "the six clauses, for one of 200 tools by name",
-    tools: Object.fromEntries(
-      Array.from({ length: 200 }, (_, i) => [`pay_${i}`, payment(100 + i)]),
-    ),
-    celTypes: paymentTypes,
+  });
+}
+
+function total(length: number): Scenario {
+  return scenario({
+    about: `the exact total of ${length} prices times quantities`,
+    tools: { order: { kind: "total" } },
+    peers: ["doubles, by hand"],
     call(random) {
-      const i = random(200);
-      return paymentCall(`pay_${i}`, 100 + i, random);
+      const [items, budget] = [itemsOf(length, random), 800 * length + 0.005];
+      const cents = items.reduce(
+        (sum, { price, quantity }) => sum + Math.round(price * 100) * quantity,
+        0,
+      );
+      return { tool: "order", args: { items }, ctx: { budget }, allowed: cents <= budget * 100 };
+    },
+  });
+}
+
+function inexactTotal({ args, ctx }: Call): boolean {
+  const items = args["items"] as ReturnType<typeof itemsOf>;
+  return (
+    items.reduce((sum, { price, quantity }) => sum + price * quantity, 0) <= Number(ctx["budget"])
+  );
+}
+
+export const policyScenarios = {
+  "policy-clauses": payments(1, "six clauses over four arguments"),
+  "policy-preview": payments(1, "the six clauses, on a tool whose preview shows two values", {
+    preview: "Pay {amount} {currency}",
+    peers: ALL.slice(0, 3),
+  }),
+  "policy-list": list(20),
+  "policy-tools": payments(200, "the six clauses, for one of 200 tools by name"),
+  "wide-list": list(200),
+  "wide-total-20": total(20),
+  "wide-total-200": total(200),
+  "wide-pattern": scenario({
+    about: "a pattern on an account number; the peer's engine backtracks",
+    tools: { pay: { kind: "pattern" } },
+    peers: ALL.slice(0, 1),
+    call(random) {
+      const allowed = random(4) > 0;
+      const account = `DE${10 + random(90)}${String(random(2e9)).padStart(18, "0")}${allowed ? "" : "x"}`;
+      return { tool: "pay", args: { account }, ctx: {}, allowed };
     },
   }),
 };
