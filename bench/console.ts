@@ -292,7 +292,7 @@ async function measure(
   const real = calls.filter(({ codes, agent }) => codes[0] !== "unknown_tool" && agent !== "rare");
   for (let round = 0; round < 10; round++) {
     same((await timed("names", () => overview.names())).tools.length, TOOLS + 1);
-    const { id } = held[round * 7] as Call;
+    const { id } = held.at(-1 - round * 7) as Call;
     const detail = await timed("call", () => overview.call(id));
     same([detail?.approval?.id, detail?.rules[0]?.message], [id, "Too much."]);
     const { total, pending } = await timed("reviews", () => overview.reviews());
