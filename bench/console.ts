@@ -5,14 +5,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import Sqlite from "better-sqlite3";
 import type { Report } from "../runtime/decision.js";
 import type { Mode } from "../runtime/execute/ledger.js";
 import type { Outcome, ReasonCode } from "../runtime/reason.js";
 import { DAY_MS, HOUR_MS } from "../runtime/store/durations.js";
 import { postgresStore, sqliteStore, type SqlStore } from "../runtime/store/index.js";
-import { sumOf, totalOf } from "../runtime/store/overview/counts.js";
-import type { ActivityFilter } from "../runtime/store/overview/types.js";
+import { noCalls, sumOf, totalOf } from "../runtime/store/overview/counts.js";
+import type { ActivityFilter, Counts } from "../runtime/store/overview/types.js";
 import { traitsOf } from "../runtime/store/segments/traits.js";
 import { startServer } from "./servers.js";
 
@@ -21,6 +23,7 @@ const [AGENTS, TOOLS, TOOLS_PER_AGENT, PAST_PROCESSES] = [30, 300, 100, 1_000];
 const SPREADS = { days: 90 * DAY_MS, hour: HOUR_MS };
 
 interface Call {
+  readonly seq: number;
   readonly id: string;
   readonly at: number;
   readonly agent: string;
@@ -30,7 +33,26 @@ interface Call {
   readonly codes: readonly ReasonCode[];
 }
 
+interface Answers {
+  readonly filter: ActivityFilter;
+  readonly counts: Counts;
+  /** The ids on the first page, and on one far back. */
+  readonly first: readonly string[];
+  readonly deep: readonly string[];
+}
+
+interface Expected {
+  readonly answers: readonly Answers[];
+  readonly deepSeq: number;
+  readonly heldIds: readonly string[];
+  readonly queue: readonly [total: number, firstId: string | undefined];
+  /** Of the calls that Health counts, and of those that Coverage does. */
+  readonly agentTimes: Float64Array;
+  readonly toolTimes: Float64Array;
+}
+
 interface Place {
+  readonly afterLoading: string;
   readonly open: () => SqlStore;
   readonly sql: (text: string) => Promise<unknown>;
   readonly stop: () => Promise<void>;
@@ -43,6 +65,7 @@ const places = {
     const folder = mkdtempSync(join(tmpdir(), "actionrail-bench-"));
     const path = join(folder, "store.db");
     return Promise.resolve({
+      afterLoading: "PRAGMA wal_checkpoint(TRUNCATE)",
       open: () => sqliteStore(path),
       sql: (text) =>
         Promise.resolve(new Sqlite(path).exec(`PRAGMA synchronous = OFF; ${text}`).close()),
@@ -51,10 +74,15 @@ const places = {
   },
   async postgres(): Promise<Place> {
     const server = await startServer("startPostgres");
-    return { ...server, open: () => postgresStore(server.url) };
+    return { ...server, afterLoading: "VACUUM ANALYZE", open: () => postgresStore(server.url) };
   },
 };
 
+setFlagsFromString("--expose-gc");
+const collectGarbage = runInNewContext("gc") as () => void;
+
+const idOf = (seq: number): string => `call-${String(seq).padStart(31, "0")}`;
+const idsOf = (calls: readonly { id: string }[]): string[] => calls.map(({ id }) => id);
 const toolOf = (agent: number, nth: number): string => `tool_${(agent * 10 + nth) % TOOLS}`;
 
 /** One call in a hundred has a name of its own that a model made up, and one agent's clock is off. */
@@ -66,7 +94,8 @@ function makeCalls(count: number, spreadMs: number, now: number): Call[] {
   return Array.from({ length: count }, (_, i): Call => {
     const [agent, luck] = [Math.floor(random() * AGENTS), random()];
     const call = {
-      id: `call-${String(i).padStart(31, "0")}`,
+      seq: i + 1,
+      id: idOf(i + 1),
       at: Math.floor(now - spreadMs * (1 - i / count) - (agent === 7 ? spreadMs / 50 : 0)),
       agent: i === 5 ? "rare" : (agents[agent] as string),
       tool: i === 5 ? "rare" : toolOf(agent, Math.floor(random() * TOOLS_PER_AGENT)),
@@ -206,8 +235,33 @@ async function fill(
   });
 }
 
-/** Every mix of these values, the rare and the absent among them. */
-function everyFilter(spreadMs: number, now: number): ActivityFilter[] {
+/** The answers for every mix of `choices`, each of which may also be left out. */
+function answersFor(
+  calls: readonly Call[],
+  filter: ActivityFilter,
+  [choice, ...rest]: ActivityFilter[][],
+  deep: number,
+): Answers[] {
+  if (choice) {
+    return [{}, ...choice].flatMap((more, i) =>
+      answersFor(i === 0 ? calls : passing(calls, more), { ...filter, ...more }, rest, deep),
+    );
+  }
+  const counts = noCalls();
+  for (const { outcome } of calls) counts[outcome]++;
+  const pageOf = (found: readonly Call[]): string[] => idsOf(found.slice(-100)).reverse();
+  const older = calls.filter(({ seq }) => seq < deep);
+  return [{ filter, counts, first: pageOf(calls), deep: pageOf(older) }];
+}
+
+/** Keeps only the answers, so that collecting a million objects is not timed as a query. */
+async function prepare(place: Place, count: number, spreadMs: number): Promise<Expected> {
+  const now = Date.now();
+  const calls = makeCalls(count, spreadMs, now);
+  const held = passing(calls, { outcome: "hold" });
+  await fill(place, calls, held, now);
+  // Autovacuum would have kept up with calls that came in one by one.
+  await place.sql(place.afterLoading);
   const choices: ActivityFilter[][] = [
     [{ agent: "agent_7" }, { agent: "rare" }],
     [{ tool: "tool_99" }, { tool: "absent" }],
@@ -216,11 +270,30 @@ function everyFilter(spreadMs: number, now: number): ActivityFilter[] {
     [{ mode: "monitor" }],
     [{ from: now - spreadMs * 0.9, to: now - spreadMs * 0.4 }],
   ];
-  return choices.reduce<ActivityFilter[]>(
-    (filters, values) =>
-      filters.flatMap((one) => [one, ...values.map((value) => ({ ...one, ...value }))]),
-    [{}],
-  );
+  const deepSeq = Math.floor(count / 10);
+  const listed = calls.filter(({ agent }) => agent !== "rare");
+  const timesOf = (some: readonly Call[]): Float64Array =>
+    new Float64Array(some.map(({ at }) => at));
+  return {
+    answers: answersFor(calls, {}, choices, deepSeq),
+    deepSeq,
+    heldIds: idsOf(held.slice(-10)),
+    queue: [Math.ceil(held.length / 4), held[0]?.id],
+    agentTimes: timesOf(listed),
+    toolTimes: timesOf(listed.filter(({ codes }) => codes[0] !== "unknown_tool")),
+  };
+}
+
+/** The window moves while the query runs, so the answer lies between those at its two ends. */
+async function checkWindow(
+  windowMs: number,
+  times: Float64Array,
+  counts: () => Promise<Counts[]>,
+): Promise<void> {
+  const [start, found, end] = [Date.now(), totalOf(sumOf(await counts())), Date.now()];
+  const within = (now: number): number =>
+    times.reduce((sum, at) => sum + Number(at >= now - windowMs), 0);
+  same(found, Math.min(Math.max(found, within(end)), within(start)));
 }
 
 function passing(calls: readonly Call[], filter: ActivityFilter): Call[] {
@@ -249,70 +322,43 @@ async function measure(
     times.set(name, [...(times.get(name) ?? []), performance.now() - start]);
     return result;
   };
-  const now = Date.now();
-  const calls = makeCalls(count, spreadMs, now);
-  const held = passing(calls, { outcome: "hold" });
   const store = place.open();
   const { overview } = store;
   await store.ready();
-  await fill(place, calls, held, now);
+  const expected = await prepare(place, count, spreadMs);
+  collectGarbage();
   // In use, the agents' heartbeats have done this as the calls came in.
   const sealing = performance.now();
   await overview.timeline({});
   console.log(`Sealed in ${Math.round(performance.now() - sealing)} ms.`);
 
-  const ids = (found: readonly { id: string }[]): string[] => found.map(({ id }) => id);
-  const deep = Math.floor(count / 10);
-  const older = calls.slice(0, deep - 1);
-  for (const filter of everyFilter(spreadMs, now)) {
-    const wanted = passing(calls, filter);
-    const first = await timed("activity", () => overview.activity(filter));
-    same(ids(first.calls), ids(wanted.slice(-100)).reverse());
-    const page = await timed("activity, deep", () => overview.activity(filter, { before: deep }));
-    same(ids(page.calls), ids(passing(older, filter).slice(-100)).reverse());
-    const { steps } = await timed("timeline", () => overview.timeline(filter));
-    const tally = { allow: 0, hold: 0, block: 0 };
-    for (const { outcome } of wanted) tally[outcome]++;
-    same(sumOf(steps), tally);
+  for (const { filter, first, deep, counts } of expected.answers) {
+    same(idsOf((await timed("activity", () => overview.activity(filter))).calls), first);
+    const page = { before: expected.deepSeq };
+    same(idsOf((await timed("activity, deep", () => overview.activity(filter, page))).calls), deep);
+    same(sumOf((await timed("timeline", () => overview.timeline(filter))).steps), counts);
   }
-
-  /** The window moves while the query runs, so the answer lies between those at its two ends. */
-  const checkWindow = async (
-    windowMs: number,
-    of: readonly Call[],
-    total: () => Promise<number>,
-  ): Promise<void> => {
-    const [start, found, end] = [Date.now(), await total(), Date.now()];
-    const [most, least] = [start, end].map((at) => passing(of, { from: at - windowMs }).length) as [
-      number,
-      number,
-    ];
-    same(found, Math.min(Math.max(found, least), most));
-  };
-  const real = calls.filter(({ codes, agent }) => codes[0] !== "unknown_tool" && agent !== "rare");
-  for (let round = 0; round < 10; round++) {
+  for (const id of expected.heldIds) {
     same((await timed("names", () => overview.names())).tools.length, TOOLS + 1);
-    const { id } = held.at(-1 - round * 7) as Call;
     const detail = await timed("call", () => overview.call(id));
     same([detail?.approval?.id, detail?.rules[0]?.message], [id, "Too much."]);
     const { total, pending } = await timed("reviews", () => overview.reviews());
-    same([total, pending[0]?.id], [Math.ceil(held.length / 4), held[0]?.id]);
+    same([total, pending[0]?.id], expected.queue);
     same((await timed("notices.claim", () => store.notices.claim(HOUR_MS))).length, 20);
-    await checkWindow(7 * DAY_MS, real, async () => {
+    await checkWindow(7 * DAY_MS, expected.toolTimes, async () => {
       const agents = await timed("coverage", () => overview.coverage());
-      return totalOf(sumOf(agents.flatMap(({ tools }) => tools.map((tool) => tool.calls))));
+      return agents.flatMap(({ tools }) => tools.map(({ calls }) => calls));
     });
-    await checkWindow(DAY_MS, calls.toSpliced(5, 1), async () => {
-      const agents = await timed("health", () => overview.health());
-      return totalOf(sumOf(agents.map((agent) => agent.calls)));
-    });
+    await checkWindow(DAY_MS, expected.agentTimes, async () =>
+      (await timed("health", () => overview.health())).map(({ calls }) => calls),
+    );
   }
 
   let exported = 0;
   for (let before: number | null = count + 1; before !== null;) {
     const next: { before: number; limit: number } = { before, limit: 1_000 };
     const page = await timed("export, a page", () => overview.activity({}, next));
-    same(page.calls[0]?.id, calls[count - 1 - exported]?.id);
+    same(page.calls[0]?.id, idOf(count - exported));
     exported += page.calls.length;
     before = page.next;
   }

@@ -18,7 +18,7 @@ export async function coverage(
   session: Session,
   segments: SegmentReader,
 ): Promise<AgentCoverage[]> {
-  const usage = await usageOf(segments, { from: Date.now() - 7 * DAY_MS });
+  const usage = await usageOf(segments, Date.now() - 7 * DAY_MS);
   const { inventory, registered } = await session.read(async (db) => ({
     inventory: groupedByAgent(
       await db

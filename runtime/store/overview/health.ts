@@ -14,8 +14,7 @@ type Instance = Tables["actionrail_agents"] & { running: number };
 
 export async function health(session: Session, segments: SegmentReader): Promise<AgentHealth[]> {
   const from = Date.now() - DAY_MS;
-  const all = await usageOf(segments, { from });
-  const monitored = await usageOf(segments, { from, mode: "monitor" });
+  const usage = await usageOf(segments, from);
   const { instances, lookups } = await session.read(async (db) => ({
     instances: groupedByAgent(await runningOrLast(db)),
     lookups: groupedByAgent(
@@ -42,9 +41,9 @@ export async function health(session: Session, segments: SegmentReader): Promise
       })),
       drift:
         new Set(running.map(({ version, mode, monitored }) => version + mode + monitored)).size > 1,
-      calls: sumOf(all.get(name) ?? []),
+      calls: sumOf(usage.get(name) ?? []),
       sources: sourcesOf(shown, lookups.get(name) ?? []),
-      monitored: wouldHaveDone(monitored.get(name) ?? []),
+      monitored: wouldHaveDone(usage.get(name) ?? []),
     };
   });
   return agents.sort(byName);
@@ -89,8 +88,11 @@ function sourcesOf(instances: readonly Instance[], rows: readonly LookupRow[]): 
 }
 
 function wouldHaveDone(tools: readonly ToolUsage[]): AgentHealth["monitored"] {
-  const ruled = tools.filter(({ newest }) => newest & COVERED);
-  return [...ruled, ...mostCalled(tools.filter(({ newest }) => !(newest & COVERED)))]
-    .map((one) => ({ tool: one.tool, ...countsOf(one) }))
-    .sort((a, b) => (a.tool < b.tool ? -1 : 1));
+  const monitored = (covered: number): AgentHealth["monitored"] =>
+    tools
+      .filter((one) => one.monitored && (one.newest & COVERED) === covered)
+      .map((one) => ({ tool: one.tool, ...countsOf(one.monitored) }));
+  return [...monitored(COVERED), ...mostCalled(monitored(0))].sort((a, b) =>
+    a.tool < b.tool ? -1 : 1,
+  );
 }

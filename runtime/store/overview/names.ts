@@ -17,7 +17,7 @@ export async function names(
       .union(db.selectFrom("actionrail_registered").select("name"))
       .execute(),
   ]);
-  const usage = await usageOf(segments, {});
+  const usage = await usageOf(segments);
   const used = [...usage.values()].flat();
   // A tool that had rules was not made up, even if no agent has it now.
   const tools = new Set(listed.map(({ name }) => name));

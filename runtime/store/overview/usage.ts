@@ -1,10 +1,10 @@
 // How often each agent has called each tool.
 import type { SegmentReader } from "../segments/reader.js";
 import { numbered, type Segment } from "../segments/segment.js";
-import { REASON_BITS, REASONS } from "../segments/traits.js";
+import { MONITORED, REASON_BITS, REASONS } from "../segments/traits.js";
 import { count, noCalls, totalOf, type Counter } from "./counts.js";
 import { matching } from "./matching.js";
-import type { ActivityFilter, Counts } from "./types.js";
+import type { Counts } from "./types.js";
 
 /** A model can make up any number of names, so a list has this many that no inventory vouches for. */
 const MAX_UNLISTED = 100;
@@ -15,53 +15,63 @@ export interface ToolUsage extends Counter {
   readonly newest: number;
   /** Those of its newest call without a reason, which `unruled` decides where there is no rule. Or 0. */
   newestPlain: number;
+  /** Those of its calls that were in monitor mode. */
+  monitored: Counter | undefined;
 }
 
 /** By agent. */
 export type Usage = ReadonlyMap<string, readonly ToolUsage[]>;
 
-export async function usageOf(segments: SegmentReader, filter: ActivityFilter): Promise<Usage> {
+/** Of the calls from that time on. */
+export async function usageOf(segments: SegmentReader, from?: number): Promise<Usage> {
   const tally = new Tally();
-  for await (const segment of segments.within(filter))
-    tally.add(segment, matching(segment, filter));
-  return new Map([...tally.agents].map(([agent, tools]) => [agent, [...tools.values()]]));
+  for await (const segment of segments.within({ from }))
+    tally.add(segment, matching(segment, { from }));
+  return tally.byAgent();
 }
 
 class Tally {
-  readonly agents = new Map<string, Map<number, ToolUsage>>();
-  /** A number is found faster than a name. */
-  readonly #toolNumbers = new Map<string, number>();
+  readonly #agentNumbers = new Map<string, number>();
+  /** Each by the agent's number, so that counting a call looks up no name. */
+  readonly #byTool = new Map<string, (ToolUsage | undefined)[]>();
 
   add({ agentNames, toolNames, agents, tools, traits }: Segment, places: Uint16Array): void {
-    const numbers = toolNames.map((name) => numbered(this.#toolNumbers, name));
-    const tables: Map<number, ToolUsage>[] = [];
-    for (const place of places) {
-      const agent = agents[place] as number;
+    const numbers = agentNames.map((name) => numbered(this.#agentNumbers, name));
+    const rows = toolNames.map((name) => this.#rowOf(name));
+    for (let i = 0; i < places.length; i++) {
+      const place = places[i] as number;
       const tool = tools[place] as number;
       const own = traits[place] as number;
-      const table = (tables[agent] ??= this.#tableOf(agentNames[agent] as string));
-      let usage = table.get(numbers[tool] as number);
-      if (!usage) {
-        usage = {
-          allow: 0,
-          hold: 0,
-          block: 0,
-          tool: toolNames[tool] as string,
-          newest: own,
-          newestPlain: 0,
-        };
-        table.set(numbers[tool] as number, usage);
-      }
+      const row = rows[tool] as (ToolUsage | undefined)[];
+      const usage = (row[numbers[agents[place] as number] as number] ??= unused(
+        toolNames[tool] as string,
+        own,
+      ));
       if (usage.newestPlain === 0 && (own & REASON_BITS) === 0) usage.newestPlain = own;
       count(usage, own);
+      if (own & MONITORED) count((usage.monitored ??= noCalls()), own);
     }
   }
 
-  #tableOf(agent: string): Map<number, ToolUsage> {
-    const table = this.agents.get(agent) ?? new Map<number, ToolUsage>();
-    this.agents.set(agent, table);
-    return table;
+  byAgent(): Usage {
+    const names = [...this.#agentNumbers.keys()];
+    const lists = names.map((): ToolUsage[] => []);
+    for (const row of this.#byTool.values())
+      row.forEach((usage, agent) => usage && lists[agent]?.push(usage));
+    return new Map(
+      lists.flatMap((list, i) => (list.length > 0 ? [[names[i] as string, list]] : [])),
+    );
   }
+
+  #rowOf(tool: string): (ToolUsage | undefined)[] {
+    let row = this.#byTool.get(tool);
+    if (!row) this.#byTool.set(tool, (row = []));
+    return row;
+  }
+}
+
+function unused(tool: string, newest: number): ToolUsage {
+  return { allow: 0, hold: 0, block: 0, tool, newest, newestPlain: 0, monitored: undefined };
 }
 
 export function countsOf({ allow, hold, block }: Counts = noCalls()): Counts {
