@@ -123,7 +123,7 @@ function reportOf({ tool, outcome, codes }: Call): Report {
   };
 }
 
-/** Straight into the tables, as a million calls of `execute` would take most of an hour. */
+/** Straight into the tables, as a million calls of `execute` would take too long. */
 async function fill(
   { sql }: Place,
   calls: readonly Call[],
