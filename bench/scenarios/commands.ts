@@ -16,6 +16,8 @@ import { paymentCall, paymentTools, rulesOf } from "./policy.js";
 
 const REPORT_MEMORY =
   'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,String(process.resourceUsage().maxRSS)))';
+/** A process starts with its parent's peak of memory, so the parent must be a small one. */
+const VIA_SHELL = ["-c", '"$@"; exit $?', "sh"];
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 /** `check` gets what it printed. If that gives a number, it is the time in place of the process's own. */
@@ -30,10 +32,14 @@ function running(
       openSync(`${work}printed`, "w"),
     ] as const;
     const started = performance.now();
-    const { status, output } = spawnSync(process.execPath, ["--import", REPORT_MEMORY, ...args], {
-      cwd: work,
-      stdio: [...files, "ignore", "pipe"],
-    });
+    const { status, output } = spawnSync(
+      "sh",
+      [...VIA_SHELL, process.execPath, "--import", REPORT_MEMORY, ...args],
+      {
+        cwd: work,
+        stdio: [...files, "ignore", "pipe"],
+      },
+    );
     const nanos = (performance.now() - started) * 1e6;
     for (const file of files) if (file !== "ignore") closeSync(file);
     const checked = status === 0 && check(readFileSync(`${work}printed`, "latin1"));
