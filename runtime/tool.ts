@@ -63,17 +63,7 @@ export class Tool<const Name extends string = string, Args = unknown> implements
   declare readonly argsType?: Args;
   readonly #allow = new Verdict("allow", noReasons);
 
-  constructor(readonly settings: PolicySettings<Name>) {
-    if (settings.shown) return;
-    const usual = [
-      this.#allow,
-      ...Object.values(settings.rules ?? {}).map((rule) => rule.onlyFailure),
-    ];
-    for (const verdict of usual) {
-      verdict.decision = new Decision(settings, verdict.outcome, true, verdict.reasons, undefined);
-      Object.freeze(verdict.decision);
-    }
-  }
+  constructor(readonly settings: PolicySettings<Name>) {}
 
   decide(args: unknown, ctx: unknown, options?: DecideOptions): Decision {
     const { settings } = this;
@@ -83,8 +73,7 @@ export class Tool<const Name extends string = string, Args = unknown> implements
       if (!isObject(given)) return malformed(settings);
       const call = new Call(this.#allow, options);
       settings.check?.(given, isObject(ctx) ? ctx : nothing, call);
-      const { decision, outcome, reasons } = call.verdict;
-      return decision ?? new Decision(settings, outcome, true, reasons, settings.shown?.(given));
+      return call.verdict.decision ?? decisionOn(call.verdict, settings, given);
     } catch {
       return malformed(settings);
     }
@@ -130,6 +119,13 @@ export class GroundedTool<
     const position = (reason: Reason): number => this.#positions.get(reason.rule) ?? 0;
     return reasons.toSorted((a, b) => position(a) - position(b) || (a.code < b.code ? -1 : 1));
   }
+}
+
+function decisionOn(verdict: Verdict, tool: ToolSettings, args: Fields): Decision {
+  const decision = new Decision(tool, verdict.outcome, true, verdict.reasons, tool.shown?.(args));
+  // Only the verdicts that are made once have frozen reasons.
+  if (!tool.shown && Object.isFrozen(verdict.reasons)) Object.freeze((verdict.decision = decision));
+  return decision;
 }
 
 function passThrough(tool: ToolSettings, args: unknown): Decision {

@@ -1,4 +1,4 @@
-// Exact arithmetic. Safe integers take the machine's own; all else goes through big.js.
+// Exact arithmetic. Safe integers and short decimals take the machine's own; all else goes through big.js.
 import BigDefaults from "big.js";
 import { evaluationError } from "../fault.js";
 import { map } from "../values/collections.js";
@@ -7,6 +7,9 @@ import { number, type List } from "../values/read.js";
 
 const QUOTIENT_DIGITS = 34;
 const MAX_PLACES = 1_000;
+/** A decimal of up to 15 digits is the shortest spelling of the double that is nearest to it. */
+const MAX_UNITS = 1e15;
+const MAX_SCALE = 1e9;
 
 // Our own constructor, so that an application's big.js settings do not reach it.
 const Big = BigDefaults();
@@ -23,7 +26,12 @@ function fromBig(value: BigDefaults): Num {
 }
 
 export function add(a: Num, b: Num): Num {
-  if (typeof a === "number" && typeof b === "number" && areSafe(a, b, a + b)) return a + b;
+  if (typeof a === "number" && typeof b === "number") {
+    if (areSafe(a, b, a + b)) return a + b;
+    const scale = Math.max(scaleOf(a), scaleOf(b));
+    const units = unitsOf(a, scale) + unitsOf(b, scale);
+    if (Math.abs(units) < MAX_UNITS) return units / scale + 0;
+  }
   return fromBig(big(a).plus(big(b)));
 }
 
@@ -32,8 +40,26 @@ export function subtract(a: Num, b: Num): Num {
 }
 
 export function multiply(a: Num, b: Num): Num {
-  if (typeof a === "number" && typeof b === "number" && areSafe(a, b, a * b)) return a * b + 0;
+  if (typeof a === "number" && typeof b === "number") {
+    if (areSafe(a, b, a * b)) return a * b + 0;
+    const scaleA = scaleOf(a);
+    const scaleB = scaleOf(b);
+    const units = unitsOf(a, scaleA) * unitsOf(b, scaleB);
+    if (Math.abs(units) < MAX_UNITS) return units / (scaleA * scaleB) + 0;
+  }
   return fromBig(big(a).times(big(b)));
+}
+
+/** The power of ten that makes the number whole, or NaN if that is a large one. */
+function scaleOf(value: number): number {
+  for (let scale = 1; scale <= MAX_SCALE; scale *= 10)
+    if (Math.round(value * scale) / scale === value) return scale;
+  return NaN;
+}
+
+function unitsOf(value: number, scale: number): number {
+  const units = Math.round(value * scale);
+  return Math.abs(units) < MAX_UNITS ? units : NaN;
 }
 
 function areSafe(a: number, b: number, result: number): boolean {

@@ -25,11 +25,21 @@ export function poolSizeOf({ maxConnections = DEFAULT_SIZE }: PoolOption): numbe
   throw new TypeError("A Source's number of connections must be 1 or more.");
 }
 
+interface Job<C> {
+  readonly work: (connection: C) => Promise<unknown>;
+  readonly resolve: (value: unknown) => void;
+  readonly reject: (error: unknown) => void;
+  readonly timer: NodeJS.Timeout;
+  state: "waiting" | "running" | "ended";
+  connection: C | undefined;
+  reuses: boolean;
+}
+
 export class Pool<C extends Connection> {
   readonly size: number;
   readonly #idle: { connection: C; since: number }[] = [];
   readonly #busy = new Set<C>();
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting: Job<C>[] = [];
   readonly #sweeper = setInterval(() => this.#dropIdle(IDLE_MS), IDLE_MS / 2).unref();
   #turns = 0;
   #closed = false;
@@ -43,9 +53,19 @@ export class Pool<C extends Connection> {
 
   /** Runs `work`, which must only read, on a connection. At the deadline that connection is destroyed. */
   use<T>(deadline: Deadline, work: (connection: C) => Promise<T>): Promise<T> {
-    let giveUp = (): void => {};
-    const expired = new Promise<never>((_, reject) => (giveUp = () => reject(deadline.missed())));
-    return deadline.race(this.#inTurn(expired, work), giveUp);
+    return new Promise((resolve, reject) => {
+      const job: Job<C> = {
+        work,
+        resolve: resolve as Job<C>["resolve"],
+        reject,
+        timer: setTimeout(() => this.#expire(job, deadline), deadline.remainingMs),
+        state: "waiting",
+        connection: undefined,
+        reuses: false,
+      };
+      this.#waiting.push(job);
+      this.#startNext();
+    });
   }
 
   close(): void {
@@ -55,58 +75,61 @@ export class Pool<C extends Connection> {
     for (const connection of this.#busy) connection.destroy();
   }
 
-  async #inTurn<T>(expired: Promise<never>, work: (connection: C) => Promise<T>): Promise<T> {
-    await this.#turn(expired);
+  #startNext(): void {
+    while (this.#turns < this.size) {
+      const job = this.#waiting.shift();
+      if (job === undefined) return;
+      if (job.state === "ended") continue;
+      job.state = "running";
+      this.#turns++;
+      void this.#run(job, this.#takeIdle());
+    }
+  }
+
+  async #run(job: Job<C>, used: C | undefined): Promise<void> {
     try {
-      const used = this.#takeIdle();
-      try {
-        return await this.#run(used, expired, work);
-      } catch (error) {
-        if (!used || used.alive) throw error;
+      if (this.#closed) throw permanent("the Source is closed");
+      const connection = (job.connection = used ?? this.create());
+      job.reuses = used !== undefined;
+      this.#busy.add(connection);
+      if (!used) await connection.open();
+      if (job.state === "running") job.resolve(await job.work(connection));
+    } catch (error) {
+      if (job.state === "running" && used && !used.alive) {
         // The server may have restarted, or the network dropped, since they were last used.
         this.#dropIdle(0);
-        if (error instanceof SourceError) throw error;
-        return await this.#run(undefined, expired, work);
+        this.#release(job);
+        if (!(error instanceof SourceError)) return this.#run(job, undefined);
       }
-    } finally {
-      this.#passTurn();
+      job.reject(error);
     }
+    this.#end(job);
   }
 
-  async #run<T>(
-    used: C | undefined,
-    expired: Promise<never>,
-    work: (connection: C) => Promise<T>,
-  ): Promise<T> {
-    if (this.#closed) throw permanent("the Source is closed");
-    const connection = used ?? this.create();
-    this.#busy.add(connection);
-    let settled = false;
-    const working = (
-      used ? work(connection) : connection.open().then(() => work(connection))
-    ).finally(() => (settled = true));
-    try {
-      return await Promise.race([working, expired]);
-    } finally {
-      this.#busy.delete(connection);
-      if (settled && connection.alive) this.#idle.push({ connection, since: performance.now() });
-      else connection.destroy();
-    }
+  /** The work may never settle, as on a silent network, so its turn ends here. */
+  #expire(job: Job<C>, deadline: Deadline): void {
+    job.reject(deadline.missed());
+    job.connection?.destroy();
+    // If the network has fallen silent, the idle ones are lost as well.
+    if (job.connection && job.reuses) this.#dropIdle(0);
+    this.#end(job);
   }
 
-  async #turn(expired: Promise<never>): Promise<void> {
-    if (this.#turns < this.size) return void this.#turns++;
-    await new Promise<void>((resolve, reject) => {
-      this.#waiting.add(resolve);
-      expired.catch((error: Error) => this.#waiting.delete(resolve) && reject(error));
-    });
+  #end(job: Job<C>): void {
+    clearTimeout(job.timer);
+    this.#release(job);
+    if (job.state === "running") this.#turns--;
+    job.state = "ended";
+    this.#startNext();
   }
 
-  #passTurn(): void {
-    const [next] = this.#waiting;
-    if (next === undefined) return void this.#turns--;
-    this.#waiting.delete(next);
-    next();
+  #release(job: Job<C>): void {
+    const { connection } = job;
+    if (!connection) return;
+    job.connection = undefined;
+    this.#busy.delete(connection);
+    if (connection.alive) this.#idle.push({ connection, since: performance.now() });
+    else connection.destroy();
   }
 
   #takeIdle(): C | undefined {

@@ -81,7 +81,7 @@ function isInstance(value: object): boolean {
 }
 
 export function object(value: unknown, blame?: Blame): Fields {
-  const plain = typeof value === "object" && value?.constructor === Object;
+  const plain = (value as object | undefined)?.constructor === Object;
   return plain || isObject(value) ? (value as Fields) : refuse("an object", blame);
 }
 

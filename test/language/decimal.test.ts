@@ -1,3 +1,6 @@
+import Big from "big.js";
+import fc from "fast-check";
+import { expect, test } from "vitest";
 import * as decimal from "../../runtime/language/decimal.js";
 import { toBool, toDouble, toInt } from "../../runtime/language/convert.js";
 import { compareNumbers, exact, numberText } from "../../runtime/values/number.js";
@@ -25,6 +28,20 @@ table("multiply", onText(decimal.multiply), [
   ["-3", "0", "0"],
   ["1e-200", "1e-200", ERROR],
 ]);
+test("sums and products are exact on both sides of where doubles stop doing the work", () => {
+  const digits = fc.oneof(
+    ...[3, 8, 15, 16, 17].map((length) =>
+      fc.bigInt(-(10n ** BigInt(length)), 10n ** BigInt(length)),
+    ),
+  );
+  const numbers = fc.tuple(digits, fc.nat(11)).map(([units, places]) => `${units}e-${places}`);
+  const agree = fc.property(numbers, numbers, (a, b) => {
+    expect([decimal.add(exact(a), exact(b)), decimal.multiply(exact(a), exact(b))]).toEqual(
+      [Big(a).plus(b), Big(a).times(b)].map((result) => exact(result.toString())),
+    );
+  });
+  fc.assert(agree, { seed: 1, numRuns: 20_000 });
+});
 table("divide", onText(decimal.divide), [
   ["1", "8", "0.125"],
   ["-2", "3", `-0.${"6".repeat(33)}7`],
