@@ -1,6 +1,8 @@
 export interface Server {
   readonly url: string;
   readonly sql: (text: string) => Promise<unknown>;
+  readonly kill: () => Promise<unknown>;
+  readonly start: () => Promise<unknown>;
   readonly stop: () => Promise<void>;
 }
 
