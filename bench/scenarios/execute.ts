@@ -1,5 +1,5 @@
 // `execute` with a lock and a record, against one bare durable commit in the same database.
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { ActionRuntime, type Store } from "actionrail";
 import { postgresStore, sqliteStore } from "actionrail/store";
 import Database from "better-sqlite3";
@@ -8,7 +8,6 @@ import { compileRules, importRules, work, type Scenario } from "../scenario.js";
 import { startServer } from "../servers.js";
 import { underLoad } from "./shop.js";
 
-const CALLERS = 16;
 const rules = {
   tools: {
     pay: {
@@ -19,14 +18,45 @@ const rules = {
 };
 const TABLE = "CREATE TABLE IF NOT EXISTS log (entry TEXT)";
 
-function scenario(
-  name: string,
-  start: () => Promise<{ url: string; stop?: () => Promise<void> }>,
-  open: (url: string) => Store,
-  committer: (url: string) => Promise<(entry: string) => unknown>,
-): Scenario {
+interface Place {
+  readonly name: string;
+  readonly start: () => Promise<{ url: string; stop?: () => Promise<void> }>;
+  readonly open: (url: string) => Store;
+  readonly committer: (url: string) => Promise<(entry: string) => unknown>;
+}
+
+const sqlite: Place = {
+  name: "a SQLite store",
+  start() {
+    rmSync(`${work}store`, { recursive: true, force: true });
+    mkdirSync(`${work}store`);
+    return Promise.resolve({ url: `${work}store/store.db` });
+  },
+  open: sqliteStore,
+  committer(path) {
+    const database = new Database(`${path}.bare`).exec(
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${TABLE}`,
+    );
+    const insert = database.prepare("INSERT INTO log VALUES (?)");
+    return Promise.resolve((entry) => insert.run(entry));
+  },
+};
+
+const postgres: Place = {
+  // The tests' server runs so, and neither contender waits for a disk.
+  name: "a PostgreSQL store with fsync off",
+  start: () => startServer("startPostgres"),
+  open: (url) => postgresStore(url, { secret: "only for the benchmark" }),
+  async committer(connectionString) {
+    const pool = new pg.Pool({ connectionString });
+    await pool.query(TABLE);
+    return (entry) => pool.query("INSERT INTO log VALUES ($1)", [entry]);
+  },
+};
+
+function scenario({ name, start, open, committer }: Place, callers: number): Scenario {
   return {
-    about: `execute on a ${name} store, ${CALLERS} at a time`,
+    about: `execute on ${name}, ${callers} at a time`,
     async prepare() {
       const { url, stop } = await start();
       return {
@@ -40,13 +70,13 @@ function scenario(
           store: open(settings["url"] ?? ""),
         });
         return underLoad(
-          CALLERS,
+          callers,
           async (args) => (await rail.execute("pay", args, {}, () => {})).status === "ran",
         );
       },
       async "one bare commit"({ url = "" }) {
         const commit = await committer(url);
-        return underLoad(CALLERS, async (args) => {
+        return underLoad(callers, async (args) => {
           await commit(JSON.stringify(args));
           return args["methods"] === args["orders"]?.replace("orders", "methods");
         });
@@ -56,29 +86,8 @@ function scenario(
 }
 
 export const executeScenarios = {
-  "execute-sqlite": scenario(
-    "SQLite",
-    () => {
-      rmSync(`${work}store`, { recursive: true, force: true });
-      return Promise.resolve({ url: `${work}store/store.db` });
-    },
-    sqliteStore,
-    (path) => {
-      const database = new Database(`${path}.bare`).exec(
-        `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${TABLE}`,
-      );
-      const insert = database.prepare("INSERT INTO log VALUES (?)");
-      return Promise.resolve((entry) => insert.run(entry));
-    },
-  ),
-  "execute-postgres": scenario(
-    "PostgreSQL",
-    () => startServer("startPostgres"),
-    (url) => postgresStore(url, { secret: "only for the benchmark" }),
-    async (connectionString) => {
-      const pool = new pg.Pool({ connectionString });
-      await pool.query(TABLE);
-      return (entry) => pool.query("INSERT INTO log VALUES ($1)", [entry]);
-    },
-  ),
+  "execute-sqlite": scenario(sqlite, 16),
+  "execute-sqlite-alone": scenario(sqlite, 1),
+  "execute-postgres": scenario(postgres, 16),
+  "execute-postgres-alone": scenario(postgres, 1),
 };
