@@ -1,8 +1,14 @@
+import type { Selectable } from "kysely";
 import type { Agent, Attempt, Judge, Ruling } from "../execute/ledger.js";
 import { openApproval, storable } from "./approvals.js";
 import { reserve, weigh } from "./charges.js";
-import type { Db } from "./schema.js";
+import type { Db, Tables } from "./schema.js";
 import { traitsOf } from "./segments/traits.js";
+import { statement } from "./statement.js";
+
+const record = statement<Omit<Selectable<Tables["actionrail_activity"]>, "seq" | "finished_at">>(
+  (db, row) => db.insertInto("actionrail_activity").values(row),
+);
 
 /**
  * Spends or files the approval, reserves the limits and records the call, all in the caller's
@@ -60,22 +66,17 @@ export async function admit<R extends Ruling>(
       .execute();
   }
   if (runs) await reserve(db, charges);
-  const progress = runs
-    ? ({ result: "running", process_id: processId } as const)
-    : ({ result: "not_run" } as const);
-  await db
-    .insertInto("actionrail_activity")
-    .values({
-      ...common,
-      ...progress,
-      id,
-      at,
-      tool,
-      mode,
-      outcome: ruling.report.outcome,
-      traits: traitsOf(report, mode),
-      approval_id: approvalId ?? null,
-    })
-    .execute();
+  await record(db, {
+    ...common,
+    id,
+    at,
+    tool,
+    mode,
+    outcome: ruling.report.outcome,
+    traits: traitsOf(report, mode),
+    approval_id: approvalId ?? null,
+    result: runs ? "running" : "not_run",
+    process_id: runs ? processId : null,
+  });
   return ruling;
 }

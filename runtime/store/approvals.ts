@@ -3,6 +3,7 @@ import type { Selectable } from "kysely";
 import type { Approval, ApprovalStatus, Review } from "../execute/ledger.js";
 import type { Db, Tables } from "./schema.js";
 import type { Session } from "./session.js";
+import { statement } from "./statement.js";
 
 const OPEN = ["pending", "approved", "rejected"] as const;
 
@@ -25,19 +26,25 @@ export function findApproval(db: Db, id: string): Promise<Row | undefined> {
     .executeTakeFirst();
 }
 
-export async function openApproval(
-  db: Db,
-  binding: string,
-  now: number,
-): Promise<Approval | undefined> {
-  const row = await db
+const newestOpen = statement<
+  { binding: string; now: number },
+  Pick<Row, "id" | "status" | "version" | "holds">
+>((db, { binding, now }) =>
+  db
     .selectFrom("actionrail_approvals")
     .select(["id", "status", "version", "holds"])
     .where("binding", "=", binding)
     .where("expires_at", ">", now)
     .where("status", "in", OPEN)
-    .orderBy("created_at", "desc")
-    .executeTakeFirst();
+    .orderBy("created_at", "desc"),
+);
+
+export async function openApproval(
+  db: Db,
+  binding: string,
+  now: number,
+): Promise<Approval | undefined> {
+  const [row] = (await newestOpen(db, { binding, now })).rows;
   return row && { ...row, holds: JSON.parse(row.holds) as Approval["holds"] };
 }
 

@@ -2,6 +2,11 @@ import type { ColumnDefinitionBuilder, ColumnDataType, RawBuilder } from "kysely
 import type { Deadline } from "../deadline.js";
 import type { Db } from "./schema.js";
 
+export interface TransactOptions {
+  /** False if the commit need not wait for the disk. Any later durable commit takes it there. */
+  readonly durable?: boolean;
+}
+
 /** All that differs between SQLite and PostgreSQL. */
 export interface Engine {
   /** The database's clock, which all machines agree on. */
@@ -15,6 +20,7 @@ export interface Engine {
     deadline: Deadline,
     turns: readonly string[],
     work: (db: Db) => Promise<T>,
+    options?: TransactOptions,
   ): Promise<T>;
   read<T>(deadline: Deadline, work: (db: Db) => Promise<T>): Promise<T>;
   /** Shows others that this process lives, in a way that needs no running event loop. */

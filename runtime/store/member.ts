@@ -1,5 +1,4 @@
 import { createHmac } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
 import type {
   Agent,
   Attempt,
@@ -14,17 +13,11 @@ import { permanent, type Sources } from "../source.js";
 import { admit } from "./admit.js";
 import { beat, register } from "./agents.js";
 import { findApproval, settle, statusAt } from "./approvals.js";
-import type { Engine } from "./engine.js";
+import { batched, MAX_BATCH } from "./batches.js";
+import { end, type Ending } from "./endings.js";
+import type { Engine, TransactOptions } from "./engine.js";
 import { metaOrSet } from "./migrations.js";
-import {
-  bury,
-  buryTheDead,
-  holdsLocks,
-  inChunks,
-  markSeen,
-  releaseLocks,
-  takeLocks,
-} from "./processes.js";
+import { bury, buryTheDead, holdsLocks, inChunks, markSeen, takeLocks } from "./processes.js";
 import { prune } from "./retention.js";
 import { keepRuleLists } from "./rule-lists.js";
 import type { Db } from "./schema.js";
@@ -36,15 +29,6 @@ const BEATS_PER_LEASE = 5;
 const PRUNE_EVERY_MS = 600_000;
 const SEALS_PER_BEAT = 16;
 
-/** Each write of a batch takes a turn, and PostgreSQL has room for a few thousand of those. */
-const MAX_BATCH = 100;
-
-/** What ends a call in the store. */
-interface Write {
-  readonly callId: string;
-  readonly run: (db: Db) => Promise<unknown>;
-}
-
 export interface MemberSettings {
   readonly secret: string;
   readonly leaseMs: number;
@@ -54,9 +38,8 @@ export interface MemberSettings {
 /** One runtime's part in the store. It hashes the calls' values, and keeps up a heartbeat. */
 export class Member implements Ledger {
   /** Writes that failed after their call went on. The heartbeat repeats them. */
-  readonly #owed = new Set<Write>();
+  readonly #owed = new Set<Ending>();
   readonly #discovered = new Map<string, InventoryEntry>();
-  #batch: { writes: Write[]; written: Promise<void> } | undefined;
   /** The calls that may hold locks in the store, each with the calls whose locks it relies on. */
   readonly #locking = new Map<string, readonly string[]>();
   /** The calls that the store may have as running. */
@@ -129,12 +112,14 @@ export class Member implements Ledger {
 
   async lock(id: string, locks: readonly string[], enclosing: readonly string[]): Promise<boolean> {
     const hashes = locks.map((lock) => this.#hash("lock", lock)).sort();
-    const holders = await this.#begin([id], (db, engine) => {
+    const locking = (db: Db, engine: Engine): Promise<string[] | undefined> => {
       this.#checkOpen();
       // Before the commit, whose answer may never come.
       this.#locking.set(id, []);
       return takeLocks(db, engine, hashes, { call_id: id, process_id: this.id }, enclosing);
-    });
+    };
+    // `admit` checks that no crash has lost the locks, and its commit takes them to the disk.
+    const holders = await this.#begin([id], locking, { durable: false });
     if (holders) this.#locking.set(id, holders);
     else this.#locking.delete(id);
     return holders !== undefined;
@@ -165,21 +150,13 @@ export class Member implements Ledger {
 
   async finish(id: string, result: ToolResult): Promise<void> {
     if (!this.#running.has(id)) return;
-    const finished = { result, finished_at: this.agent.now(), process_id: null };
-    await this.#owe(id, (db) =>
-      db
-        .updateTable("actionrail_activity")
-        .set(finished)
-        .where("id", "=", id)
-        .where("result", "in", ["running", "unknown"])
-        .execute(),
-    );
+    await this.#owe({ id, finished: { result, at: this.agent.now() } });
     this.#running.delete(id);
   }
 
   async unlock(id: string): Promise<void> {
     if (!this.#locking.has(id)) return;
-    await this.#owe(id, (db) => releaseLocks(db, id));
+    await this.#owe({ id });
     this.#locking.delete(id);
   }
 
@@ -213,12 +190,16 @@ export class Member implements Ledger {
   }
 
   /** A step towards a tool. On a lease that has run out, others would free its locks as it starts. */
-  #begin<T>(turns: readonly string[], work: (db: Db, engine: Engine) => Promise<T>): Promise<T> {
+  #begin<T>(
+    turns: readonly string[],
+    work: (db: Db, engine: Engine) => Promise<T>,
+    options?: TransactOptions,
+  ): Promise<T> {
     const stale = (): boolean => Math.abs(Date.now() - this.#renewedAt) > this.settings.leaseMs / 2;
     return this.#joinedDo(async () => {
       // Twice, as the renewal that is under way may date from before the gap.
       for (let tries = 2; tries > 0 && stale() && !this.#refusing; tries--) await this.#renew();
-      return this.session.transact(turns, work);
+      return this.session.transact(turns, work, options);
     });
   }
 
@@ -244,38 +225,27 @@ export class Member implements Ledger {
     }
   }
 
-  /** Writes that are owed in one turn of the event loop share a commit. */
-  async #owe(callId: string, run: Write["run"]): Promise<void> {
-    const write = { callId, run };
-    if (this.#failing) return void this.#owed.add(write);
-    if (!this.#batch || this.#batch.writes.length === MAX_BATCH) {
-      const writes: Write[] = [];
-      this.#batch = { writes, written: this.#commit(writes) };
-    }
-    this.#batch.writes.push(write);
-    await this.#batch.written;
+  async #owe(ending: Ending): Promise<void> {
+    if (this.#failing) this.#owed.add(ending);
+    else await this.#commit(ending);
   }
 
-  async #commit(writes: readonly Write[]): Promise<void> {
-    await setImmediate();
-    if (this.#batch?.writes === writes) this.#batch = undefined;
-    await this.#joinedDo(() => this.#write(writes)).catch(() => {
-      for (const write of writes) this.#owed.add(write);
-    });
-  }
+  readonly #commit = batched<Ending, void>((endings) =>
+    this.#joinedDo(() => this.#write(endings)).catch(() => {
+      for (const ending of endings) this.#owed.add(ending);
+    }),
+  );
 
   /** In each call's turn, so that a commit of its own that is still on its way comes first. */
-  #write(writes: readonly Write[]): Promise<void> {
-    const turns = new Set(writes.map(({ callId }) => callId));
-    return this.session.transact([...turns], async (db) => {
-      for (const { run } of writes) await run(db);
-    });
+  #write(endings: readonly Ending[]): Promise<void> {
+    const turns = new Set(endings.map(({ id }) => id));
+    return this.session.transact([...turns], (db) => end(db, endings));
   }
 
   async #payOwed(): Promise<void> {
-    for (const writes of inChunks([...this.#owed], MAX_BATCH)) {
-      await this.#write(writes);
-      for (const write of writes) this.#owed.delete(write);
+    for (const endings of inChunks([...this.#owed], MAX_BATCH)) {
+      await this.#write(endings);
+      for (const ending of endings) this.#owed.delete(ending);
     }
   }
 

@@ -61,11 +61,13 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
     now,
     serialKey: ["bigserial", (column) => column.primaryKey()],
     read: (deadline, work) => pool.use(deadline, ({ db }) => work(db)),
-    transact: (deadline, turns, work) =>
-      pool.use(deadline, async (connection) => {
+    transact(deadline, turns, work, { durable = true } = {}) {
+      let tries = 0;
+      return pool.use(deadline, async (connection) => {
         const { client, db } = connection;
         try {
-          await client.query(opening(client, deadline, turns));
+          // A second try may undo a first whose answer was lost, and a crash must not bring that back.
+          await client.query(opening(client, deadline, turns, durable || ++tries > 1));
           const result = await work(db);
           await client.query("COMMIT");
           return result;
@@ -73,7 +75,8 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
           await client.query("ROLLBACK").catch(() => connection.destroy());
           throw error;
         }
-      }),
+      });
+    },
     async announce(processId, deadline) {
       if (behindPooler || presence?.alive) return;
       const connection = (presence = new StoreConnection(settings));
@@ -123,7 +126,12 @@ async function activityWriters(db: Db): Promise<string[]> {
 }
 
 /** One round trip. The limits end a transaction whose process has frozen, so that it holds up no other. */
-function opening(client: pg.Client, { remainingMs }: Deadline, turns: readonly string[]): string {
+function opening(
+  client: pg.Client,
+  { remainingMs }: Deadline,
+  turns: readonly string[],
+  durable: boolean,
+): string {
   const limit = Math.max(1, remainingMs);
   const waits = turns
     .toSorted()
@@ -131,5 +139,6 @@ function opening(client: pg.Client, { remainingMs }: Deadline, turns: readonly s
       (turn) => `SELECT pg_advisory_xact_lock(hashtextextended(${client.escapeLiteral(turn)}, 0));`,
     );
   return `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${limit};
-    SET LOCAL idle_in_transaction_session_timeout = ${limit}; ${waits.join(" ")}`;
+    SET LOCAL idle_in_transaction_session_timeout = ${limit};
+    ${durable ? "" : "SET LOCAL synchronous_commit = off;"} ${waits.join(" ")}`;
 }

@@ -1,6 +1,8 @@
 // Locks, and the processes that hold them.
+import { sql } from "kysely";
 import type { Engine } from "./engine.js";
 import type { Db } from "./schema.js";
+import { statement } from "./statement.js";
 
 /** SQLite takes 32,766 parameters in a statement. */
 export function inChunks<T>(items: readonly T[], size = 1_000): T[][] {
@@ -88,7 +90,7 @@ export async function takeLocks(
       .execute();
     for (const holder of holders)
       if (holder.process_id !== process_id) rivals.add(holder.process_id);
-    await releaseLocks(db, call_id);
+    await releaseLocks(db, [call_id]);
     await bury(db, await engine.deadAmong(db, [...rivals]));
     return undefined;
   }
@@ -106,19 +108,14 @@ async function locksOf(db: Db, callIds: readonly string[]): Promise<Map<string, 
   return new Map(rows.map(({ hash, call_id }) => [hash, call_id]));
 }
 
-export async function releaseLocks(db: Db, callId: string): Promise<void> {
-  await db.deleteFrom("actionrail_locks").where("call_id", "=", callId).execute();
+export async function releaseLocks(db: Db, callIds: readonly string[]): Promise<void> {
+  await db.deleteFrom("actionrail_locks").where("call_id", "in", callIds).execute();
 }
 
+const anyLock = statement<{ callId: string }>((db, { callId }) =>
+  db.selectFrom("actionrail_locks").select("hash").where("call_id", "=", callId).limit(sql.lit(1)),
+);
+
 export async function holdsLocks(db: Db, callId: string): Promise<boolean> {
-  return (
-    (
-      await db
-        .selectFrom("actionrail_locks")
-        .select("hash")
-        .where("call_id", "=", callId)
-        .limit(1)
-        .execute()
-    ).length > 0
-  );
+  return (await anyLock(db, { callId })).rows.length > 0;
 }

@@ -1,7 +1,7 @@
 import { Deadline } from "../deadline.js";
 import { permanent } from "../source.js";
 import { failure } from "../sources/failure.js";
-import type { Engine } from "./engine.js";
+import type { Engine, TransactOptions } from "./engine.js";
 import { migrate } from "./migrations.js";
 import type { Db } from "./schema.js";
 
@@ -41,8 +41,14 @@ export class Session {
     return new Deadline(this.timeoutMs);
   }
 
-  transact<T>(turns: readonly string[], work: (db: Db, engine: Engine) => Promise<T>): Promise<T> {
-    return this.use((engine) => engine.transact(this.deadline(), turns, (db) => work(db, engine)));
+  transact<T>(
+    turns: readonly string[],
+    work: (db: Db, engine: Engine) => Promise<T>,
+    options?: TransactOptions,
+  ): Promise<T> {
+    return this.use((engine) =>
+      engine.transact(this.deadline(), turns, (db) => work(db, engine), options),
+    );
   }
 
   read<T>(work: (db: Db) => Promise<T>): Promise<T> {

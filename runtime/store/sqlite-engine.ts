@@ -2,11 +2,13 @@ import { closeSync, mkdirSync, openSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { Kysely, sql, SqliteDialect } from "kysely";
+import { sql } from "kysely";
 import type { Deadline } from "../deadline.js";
-import { Pool, type Connection } from "../sources/pool.js";
+import { Pool } from "../sources/pool.js";
+import { batched } from "./batches.js";
 import type { Engine } from "./engine.js";
 import type { Db } from "./schema.js";
+import { FileConnection } from "./sqlite-connection.js";
 
 const BUSY_PAUSE_MS = 4;
 
@@ -26,33 +28,35 @@ async function whenFree<T>(deadline: Deadline, work: () => T | Promise<T>): Prom
   }
 }
 
-class FileConnection implements Connection {
-  alive = true;
-  readonly file: Sqlite.Database;
-  readonly db: Db;
-  #configured = false;
+/** One caller's transaction. It shares its commit with the others of its turn of the event loop. */
+interface Step {
+  readonly deadline: Deadline;
+  readonly durable: boolean;
+  readonly work: (db: Db) => Promise<unknown>;
+  outcome?: { value: unknown } | { error: unknown };
+}
 
-  constructor(path: string) {
-    this.file = new Sqlite(path, { timeout: 0 });
-    this.db = new Kysely({ dialect: new SqliteDialect({ database: this.file }) });
-  }
-
-  open(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  /** FULL, so that a call's record survives a power cut as its effect does. */
-  configure(): void {
-    if (!this.#configured)
-      this.file.exec(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST",
-      );
-    this.#configured = true;
-  }
-
-  destroy(): void {
-    this.alive = false;
-    this.file.close();
+async function commitTogether(connection: FileConnection, steps: readonly Step[]): Promise<void> {
+  const { file, db } = connection;
+  // In a turn of its own, no other code runs while we hold the write lock: not even a slow tool.
+  await setImmediate();
+  connection.begin(steps.some(({ durable }) => durable));
+  try {
+    for (const step of steps) {
+      connection.prepare("SAVEPOINT step").run();
+      try {
+        step.outcome = { value: await step.work(db) };
+      } catch (error) {
+        // Some errors, such as a full disk, undo the whole transaction.
+        if (!file.inTransaction || isBusy(error)) throw error;
+        connection.prepare("ROLLBACK TO step").run();
+        step.outcome = { error };
+      }
+      connection.prepare("RELEASE step").run();
+    }
+    connection.prepare("COMMIT").run();
+  } finally {
+    if (file.open && file.inTransaction) file.exec("ROLLBACK");
   }
 }
 
@@ -74,6 +78,10 @@ export function sqliteEngine(given: string): Engine {
       whenFree(deadline, () => (connection.configure(), work(connection))),
     );
   }
+
+  const commit = batched<Step, void>((steps) =>
+    use(steps[0].deadline, (connection) => commitTogether(connection, steps)),
+  );
 
   /** The system drops a file's lock when its process ends, and at no other time. */
   function isDead(processId: string): boolean {
@@ -97,19 +105,17 @@ export function sqliteEngine(given: string): Engine {
     serialKey: ["integer", (column) => column.primaryKey().autoIncrement()],
     read: (deadline, work) => use(deadline, ({ db }) => work(db)),
     // One writer at a time is all the turn-taking that SQLite needs.
-    transact: (deadline, _, work) =>
-      use(deadline, async ({ file, db }) => {
-        // In a turn of its own, no other code runs while we hold the write lock: not even a slow tool.
-        await setImmediate();
-        file.exec("BEGIN IMMEDIATE");
-        try {
-          const result = await work(db);
-          file.exec("COMMIT");
-          return result;
-        } finally {
-          if (file.open && file.inTransaction) file.exec("ROLLBACK");
-        }
-      }),
+    async transact<T>(
+      deadline: Deadline,
+      _: unknown,
+      work: (db: Db) => Promise<T>,
+      { durable = true } = {},
+    ) {
+      const step: Step = { deadline, durable, work };
+      await commit(step);
+      if (step.outcome && "value" in step.outcome) return step.outcome.value as T;
+      throw step.outcome?.error;
+    },
     announce(processId) {
       marker ??= new Sqlite(markerOf(processId)).exec(
         "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE",
