@@ -5,6 +5,11 @@ import type { Db } from "./schema.js";
 export interface TransactOptions {
   /** False if the commit need not wait for the disk. Any later durable commit takes it there. */
   readonly durable?: boolean;
+  /**
+   * Lets `work` start before it has its turns, to save a round trip. Its first query still waits for
+   * them, but must do no harm if the transaction fails to open.
+   */
+  readonly eager?: boolean;
 }
 
 /** All that differs between SQLite and PostgreSQL. */

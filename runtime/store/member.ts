@@ -119,7 +119,7 @@ export class Member implements Ledger {
       return takeLocks(db, engine, hashes, { call_id: id, process_id: this.id }, enclosing);
     };
     // `admit` checks that no crash has lost the locks, and its commit takes them to the disk.
-    const holders = await this.#begin([id], locking, { durable: false });
+    const holders = await this.#begin([id], locking, { durable: false, eager: true });
     if (holders) this.#locking.set(id, holders);
     else this.#locking.delete(id);
     return holders !== undefined;
@@ -132,9 +132,10 @@ export class Member implements Ledger {
       ...charge,
       counter: this.#hash("counter", charge.counter),
     }));
+    const holders = this.#locking.get(id) ?? [];
     const admitting = async (db: Db): Promise<R> => {
       // After a long outage others may have taken this process for dead, and its facts are then stale.
-      for (const holder of this.#locking.get(id) ?? [])
+      for (const holder of holders)
         if (!(await holdsLocks(db, holder))) throw permanent("the call's locks were lost");
       const ruling = await admit(db, this.agent, this.id, { ...attempt, binding, charges }, judge);
       this.#checkOpen();
@@ -142,7 +143,8 @@ export class Member implements Ledger {
       return ruling;
     };
     const turns = [id, binding, ...charges.map(({ counter }) => counter)];
-    const ruling = await this.#begin(turns, admitting);
+    // `admit` must read the clock in its turn, so it may start early only behind the check of the locks.
+    const ruling = await this.#begin(turns, admitting, { eager: holders.length > 0 });
     // A transaction is tried again if its connection drops, and may then rule otherwise.
     if (!ruling.runs) this.#running.delete(id);
     return ruling;
@@ -239,7 +241,7 @@ export class Member implements Ledger {
   /** In each call's turn, so that a commit of its own that is still on its way comes first. */
   #write(endings: readonly Ending[]): Promise<void> {
     const turns = new Set(endings.map(({ id }) => id));
-    return this.session.transact([...turns], (db) => end(db, endings));
+    return this.session.transact([...turns], (db) => end(db, endings), { eager: true });
   }
 
   async #payOwed(): Promise<void> {

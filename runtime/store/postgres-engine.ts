@@ -21,18 +21,40 @@ const types = {
 const now = sql<number>`(extract(epoch FROM clock_timestamp()) * 1000)::bigint`;
 
 class StoreConnection extends PostgresConnection {
+  /** The opening of a transaction, while it is on its way. No query succeeds unless it does. */
+  #opening: Promise<unknown> | undefined;
+
   readonly db: Db = new Kysely({
     dialect: new PostgresDialect({
       pool: {
         connect: () => {
-          const query = (text: string, values: unknown[]): unknown =>
-            this.client.query({ text, values, types });
+          const query = (text: string, values: unknown[]): unknown => {
+            const answer = this.client.query({ text, values, types });
+            return this.#opening ? Promise.all([this.#opening, answer]).then(() => answer) : answer;
+          };
           return Promise.resolve({ query, release() {} } as PostgresPoolClient);
         },
         end: () => Promise.resolve(),
       },
     }),
   });
+
+  constructor(settings: Settings) {
+    super({ ...settings, client: { ...settings.client, pipeline: true } });
+  }
+
+  /** Sends the opening and the first query of `work` in one packet. */
+  async eagerly<T>(opening: string, work: (db: Db) => Promise<T>): Promise<T> {
+    const { stream } = this.client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    const opened = (this.#opening = this.client.query(opening));
+    const [, result] = await Promise.all([
+      opened.finally(() => (this.#opening = undefined)),
+      work(this.db),
+    ]);
+    return result;
+  }
 }
 
 export function postgresEngine(settings: Settings, leaseMs: number, options: PoolOption): Engine {
@@ -61,14 +83,16 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
     now,
     serialKey: ["bigserial", (column) => column.primaryKey()],
     read: (deadline, work) => pool.use(deadline, ({ db }) => work(db)),
-    transact(deadline, turns, work, { durable = true } = {}) {
+    transact(deadline, turns, work, { durable = true, eager = false } = {}) {
       let tries = 0;
       return pool.use(deadline, async (connection) => {
         const { client, db } = connection;
         try {
           // A second try may undo a first whose answer was lost, and a crash must not bring that back.
-          await client.query(opening(client, deadline, turns, durable || ++tries > 1));
-          const result = await work(db);
+          const begin = opening(client, deadline, turns, durable || ++tries > 1);
+          const result = await (eager
+            ? connection.eagerly(begin, work)
+            : client.query(begin).then(() => work(db)));
           await client.query("COMMIT");
           return result;
         } catch (error) {
