@@ -21,18 +21,40 @@ const types = {
 const now = sql<number>`(extract(epoch FROM clock_timestamp()) * 1000)::bigint`;
 
 class StoreConnection extends PostgresConnection {
+  /** The opening of a transaction, while it is on its way. No query succeeds unless it does. */
+  #opening: Promise<unknown> | undefined;
+
   readonly db: Db = new Kysely({
     dialect: new PostgresDialect({
       pool: {
         connect: () => {
-          const query = (text: string, values: unknown[]): unknown =>
-            this.client.query({ text, values, types });
+          const query = (text: string, values: unknown[]): unknown => {
+            const answer = this.client.query({ text, values, types });
+            return this.#opening ? Promise.all([this.#opening, answer]).then(() => answer) : answer;
+          };
           return Promise.resolve({ query, release() {} } as PostgresPoolClient);
         },
         end: () => Promise.resolve(),
       },
     }),
   });
+
+  constructor(settings: Settings) {
+    super({ ...settings, client: { ...settings.client, pipeline: true } });
+  }
+
+  /** Sends the opening and the first query of `work` in one packet. */
+  async eagerly<T>(opening: string, work: (db: Db) => Promise<T>): Promise<T> {
+    const { stream } = this.client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    const opened = (this.#opening = this.client.query(opening));
+    const [, result] = await Promise.all([
+      opened.finally(() => (this.#opening = undefined)),
+      work(this.db),
+    ]);
+    return result;
+  }
 }
 
 export function postgresEngine(settings: Settings, leaseMs: number, options: PoolOption): Engine {
@@ -61,19 +83,24 @@ export function postgresEngine(settings: Settings, leaseMs: number, options: Poo
     now,
     serialKey: ["bigserial", (column) => column.primaryKey()],
     read: (deadline, work) => pool.use(deadline, ({ db }) => work(db)),
-    transact: (deadline, turns, work) =>
-      pool.use(deadline, async (connection) => {
+    transact(deadline, turns, work, { durable = true, eager = false } = {}) {
+      let tries = 0;
+      return pool.use(deadline, async (connection) => {
         const { client, db } = connection;
         try {
-          await client.query(opening(client, deadline, turns));
-          const result = await work(db);
+          // A second try may undo a first whose answer was lost, and a crash must not bring that back.
+          const begin = opening(client, deadline, turns, durable || ++tries > 1);
+          const result = await (eager
+            ? connection.eagerly(begin, work)
+            : client.query(begin).then(() => work(db)));
           await client.query("COMMIT");
           return result;
         } catch (error) {
           await client.query("ROLLBACK").catch(() => connection.destroy());
           throw error;
         }
-      }),
+      });
+    },
     async announce(processId, deadline) {
       if (behindPooler || presence?.alive) return;
       const connection = (presence = new StoreConnection(settings));
@@ -123,7 +150,12 @@ async function activityWriters(db: Db): Promise<string[]> {
 }
 
 /** One round trip. The limits end a transaction whose process has frozen, so that it holds up no other. */
-function opening(client: pg.Client, { remainingMs }: Deadline, turns: readonly string[]): string {
+function opening(
+  client: pg.Client,
+  { remainingMs }: Deadline,
+  turns: readonly string[],
+  durable: boolean,
+): string {
   const limit = Math.max(1, remainingMs);
   const waits = turns
     .toSorted()
@@ -131,5 +163,6 @@ function opening(client: pg.Client, { remainingMs }: Deadline, turns: readonly s
       (turn) => `SELECT pg_advisory_xact_lock(hashtextextended(${client.escapeLiteral(turn)}, 0));`,
     );
   return `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${limit};
-    SET LOCAL idle_in_transaction_session_timeout = ${limit}; ${waits.join(" ")}`;
+    SET LOCAL idle_in_transaction_session_timeout = ${limit};
+    ${durable ? "" : "SET LOCAL synchronous_commit = off;"} ${waits.join(" ")}`;
 }
