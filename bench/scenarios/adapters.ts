@@ -13,7 +13,8 @@ import {
   type Settings,
 } from "../scenario.js";
 
-const ROUND_MS = 300;
+const ROUND_MS = 200;
+const WARM_UP_ROUNDS = 10;
 
 /** Asks for a payment, and gives something that shows the tool's answer. */
 type Turn = (args: { amount: number }) => Promise<unknown>;
@@ -29,7 +30,7 @@ function scenario(
   const contender = (guarded: boolean) => async (settings: Settings) => {
     const turn = await start(guarded ? new ActionRuntime(await importRules(settings)) : undefined);
     const random = seededRandom();
-    return async (): Promise<number> => {
+    const round = async (): Promise<number> => {
       const started = performance.now();
       let turns = 0;
       for (; performance.now() - started < ROUND_MS; turns++) {
@@ -39,13 +40,16 @@ function scenario(
       }
       return ((performance.now() - started) * 1e6) / turns;
     };
+    // A call is slow enough that V8 needs seconds of them to optimize its code.
+    for (let i = 0; i < WARM_UP_ROUNDS; i++) await round();
+    return round;
   };
   const rules = {
     tools: { pay: { lock: ["amount"], args: { amount: { policy: "0 < amount <= 200" } } } },
   };
   return {
     about,
-    rounds: 7,
+    rounds: 9,
     prepare: () => Promise.resolve({ settings: { module: compileRules("adapter", rules) } }),
     contenders: { guarded: contender(true), unguarded: contender(false) },
   };
