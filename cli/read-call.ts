@@ -17,7 +17,8 @@ export function readCall(line: Buffer | null): ReadCall | undefined {
     const text = utf8.decode(line);
     if (text.trim() === "") return undefined;
     call = parse(text);
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) return { tool: "", problem: "the call nests too deeply" };
     return { tool: "", problem: "the line is not UTF-8 JSON, or gives one key two values" };
   }
   if (!isObject(call) || typeof call["tool"] !== "string")

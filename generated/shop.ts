@@ -236,7 +236,7 @@ const sendEmailTool = new rt.Tool<"send_email", SendEmailArgs>({
   },
   rules: sendEmailRules,
   check: checkSendEmail,
-  preview: (show) => `Email ${show("to")} about \"${show("subject")}\"`,
+  preview: (show) => `Email ${show("to")} about "${show("subject")}"`,
   reportArgs: ["subject"],
   shown: (args: rt.Unchecked<SendEmailArgs>) => ({ to: args.to, subject: args.subject }),
 });

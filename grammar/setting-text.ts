@@ -8,7 +8,7 @@ export const ARGUMENT_PLACEHOLDER = /\{([\w.[\]-]+)\}/g;
 export type TlsMode = "off" | "if offered" | "encrypt" | "verify issuer" | "verify host";
 
 /** PostgreSQL's spellings and MySQL's. */
-export const tlsModes: ReadonlyMap<string, TlsMode> = new Map([
+const tlsModes: ReadonlyMap<string, TlsMode> = new Map([
   ["disable", "off"],
   ["disabled", "off"],
   ["allow", "if offered"],

@@ -38,7 +38,7 @@ function restartable(
   let child = spawn();
   return {
     child: () => child,
-    kill: () => Promise.all([once(child, "exit"), child.kill("SIGKILL")]),
+    kill: () => (child.kill("SIGKILL"), once(child, "exit")),
     start: () => Promise.resolve((child = spawn())),
   };
 }

@@ -1,5 +1,6 @@
 // Recorded calls, through both versions and their real Sources.
 import { createReadStream } from "node:fs";
+import { OTHER_TOOLS } from "../../compiler/analyze/diff/index.js";
 import { lookupKey } from "../../compiler/analyze/diff/lookup-key.js";
 import type { ToolDiff } from "../../compiler/analyze/diff/report.js";
 import { RANKS } from "../../compiler/analyze/diff/solve/outcome.js";
@@ -62,7 +63,7 @@ export async function withReplay(
     for await (const { line, tool, args, ctx } of callsIn(file)) {
       answers.clear();
       const decisions = await Promise.all(rails.map(async (rail) => rail.decide(tool, args, ctx)));
-      const name = known.has(tool) ? tool : "*";
+      const name = known.has(tool) ? tool : OTHER_TOOLS;
       const replay = replays.get(name) ?? { calls: 0, unavailable: 0, changed: [] };
       replays.set(name, replay);
       replay.calls++;
@@ -77,8 +78,8 @@ export async function withReplay(
     await Promise.all(rails.map((rail) => rail.close()));
   }
   const others: ToolDiff[] =
-    replays.has("*") && !known.has("*")
-      ? [{ tool: "*", verdict: "same", examples: [], changes: [] }]
+    replays.has(OTHER_TOOLS) && !known.has(OTHER_TOOLS)
+      ? [{ tool: OTHER_TOOLS, verdict: "same", examples: [], changes: [] }]
       : [];
   return [...diffs, ...others].map((one) => settled(one, replays.get(one.tool)));
 }

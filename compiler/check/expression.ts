@@ -38,7 +38,7 @@ export function checkCondition(scope: Scope): Condition {
   };
 }
 
-export function parse(scope: Scope): Node | undefined {
+function parse(scope: Scope): Node | undefined {
   const { text } = scope;
   const result = parsed.get(text) ?? parseExpression(text.value);
   parsed.set(text, result);

@@ -95,6 +95,7 @@ export function template(parts: readonly (string | Code)[]): Code {
   const escaped = (text: string): string =>
     literal(text)
       .source.slice(1, -1)
+      .replace(/\\./g, (escape) => (escape === '\\"' ? '"' : escape))
       .replace(/`|\$(?=\{|$)/g, "\\$&");
   const pieces = parts.map((part) =>
     typeof part === "string" ? escaped(part) : `\${${part.source}}`,

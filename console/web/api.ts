@@ -15,7 +15,7 @@ export type Sent<T> = T extends Date
     ? { [Key in keyof T]: Sent<T[Key]> }
     : T;
 
-export class RequestError extends Error {
+class RequestError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -75,7 +75,7 @@ export function useLive<T>(
     queryKey: [key],
     queryFn: () => send<T>(path()),
     refetchInterval: everyMs,
-    placeholderData: keepPreviousData as never,
+    placeholderData: keepPreviousData,
   });
 }
 

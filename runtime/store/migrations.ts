@@ -23,7 +23,7 @@ function withColumns(
 }
 
 /** The store's format version is how many of these it has had. Add to the list; never change an entry. */
-export const migrations: readonly Migration[] = [
+const migrations: readonly Migration[] = [
   async ({ schema }: Db, { serialKey }: Engine): Promise<void> => {
     const create = (
       name: string,

@@ -26,7 +26,7 @@ export async function tidied(
     await keep(
       rebuilt(best, (value, at) => {
         if (at.join("\0") !== target) return value;
-        if (Array.isArray(value)) return value.filter((_, i) => i !== name);
+        if (Array.isArray(value)) return (value as unknown[]).filter((_, i) => i !== name);
         return isObject(value)
           ? Object.fromEntries(Object.entries(value).filter(([key]) => key !== name))
           : value;

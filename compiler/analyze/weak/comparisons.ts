@@ -39,7 +39,7 @@ export function certainly(value: boolean): Truth {
   return { ifTrue: value ? NOTHING_KNOWN : undefined, ifFalse: value ? undefined : NOTHING_KNOWN };
 }
 
-export function isIn(term: string, values: ValueSet): Truth {
+function isIn(term: string, values: ValueSet): Truth {
   return { ifTrue: fact(term, values), ifFalse: fact(term, complement(values)) };
 }
 

@@ -39,11 +39,11 @@ export function reviewOf(tool: ToolIr, file: RulesSpec, diagnostics: Diagnostics
   };
 }
 
-export function conditionsOf({ body }: RuleIr): Expr[] {
+function conditionsOf({ body }: RuleIr): Expr[] {
   return [...(body.kind === "check" && body.when ? [body.when.expr] : []), body.condition.expr];
 }
 
-export function nodesUnder(roots: readonly Expr[]): Expr[] {
+function nodesUnder(roots: readonly Expr[]): Expr[] {
   const nodes = new Set(roots);
   for (const node of nodes) for (const child of childrenOf(node)) nodes.add(child);
   return [...nodes];

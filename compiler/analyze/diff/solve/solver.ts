@@ -53,8 +53,8 @@ async function start(): Promise<(script: string) => Promise<string>> {
   const { init } = await import("z3-solver").catch((cause: NodeJS.ErrnoException) => {
     throw cause.code === "ERR_MODULE_NOT_FOUND" ? new SolverMissing() : cause;
   });
-  const { Z3, em } = (await init()) as Awaited<ReturnType<typeof init>> & Record<"em", unknown>;
-  const wasm = em as Wasm;
+  const loaded = await init();
+  const [{ Z3 }, wasm] = [loaded, loaded.em as Wasm];
   const context = Z3.mk_context(Z3.mk_config());
   // Z3.eval_smtlib2_string leaves its text on the stack, where it is overwritten while a thread reads it.
   return async (script) => {

@@ -1,37 +1,18 @@
 // Times the data of each Console page on a full store, and checks it against a plain filter.
-// Usage: tsx bench/console.ts [--calls 1000000] [--store sqlite|postgres] [--spread days|hour]
+// Usage: tsx bench/console/run.ts [--calls 1000000] [--store sqlite|postgres] [--spread days|hour]
 import { deepStrictEqual as same } from "node:assert";
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
+import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import Sqlite from "better-sqlite3";
-import type { Report } from "../runtime/decision.js";
-import type { Mode } from "../runtime/execute/ledger.js";
-import type { Outcome, ReasonCode } from "../runtime/reason.js";
-import { DAY_MS, HOUR_MS } from "../runtime/store/durations.js";
-import { postgresStore, sqliteStore, type SqlStore } from "../runtime/store/index.js";
-import { noCalls, sumOf, totalOf } from "../runtime/store/overview/counts.js";
-import type { ActivityFilter, Counts } from "../runtime/store/overview/types.js";
-import { traitsOf } from "../runtime/store/segments/traits.js";
-import { startServer } from "./servers.js";
+import { DAY_MS, HOUR_MS } from "../../runtime/store/durations.js";
+import { noCalls, sumOf, totalOf } from "../../runtime/store/overview/counts.js";
+import type { ActivityFilter, Counts } from "../../runtime/store/overview/types.js";
+import { TOOLS, idOf, makeCalls, type Call } from "./calls.js";
+import { fill, places, type Place } from "./fill.js";
 
 const BUDGET_MS = 200;
-const [AGENTS, TOOLS, TOOLS_PER_AGENT, PAST_PROCESSES] = [30, 300, 100, 1_000];
 const SPREADS = { days: 90 * DAY_MS, hour: HOUR_MS };
-
-interface Call {
-  readonly seq: number;
-  readonly id: string;
-  readonly at: number;
-  readonly agent: string;
-  readonly tool: string;
-  readonly mode: Mode;
-  readonly outcome: Outcome;
-  readonly codes: readonly ReasonCode[];
-}
 
 interface Answers {
   readonly filter: ActivityFilter;
@@ -51,189 +32,10 @@ interface Expected {
   readonly toolTimes: Float64Array;
 }
 
-interface Place {
-  readonly afterLoading: string;
-  readonly open: () => SqlStore;
-  readonly sql: (text: string) => Promise<unknown>;
-  readonly stop: () => Promise<void>;
-}
-
-type Row = Record<string, string | number | null>;
-
-const places = {
-  sqlite(): Promise<Place> {
-    const folder = mkdtempSync(join(tmpdir(), "actionrail-bench-"));
-    const path = join(folder, "store.db");
-    return Promise.resolve({
-      afterLoading: "PRAGMA wal_checkpoint(TRUNCATE)",
-      open: () => sqliteStore(path),
-      sql: (text) =>
-        Promise.resolve(new Sqlite(path).exec(`PRAGMA synchronous = OFF; ${text}`).close()),
-      stop: () => Promise.resolve(rmSync(folder, { recursive: true })),
-    });
-  },
-  async postgres(): Promise<Place> {
-    const server = await startServer("startPostgres");
-    return { ...server, afterLoading: "VACUUM ANALYZE", open: () => postgresStore(server.url) };
-  },
-};
-
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc") as () => void;
 
-const idOf = (seq: number): string => `call-${String(seq).padStart(31, "0")}`;
 const idsOf = (calls: readonly { id: string }[]): string[] => calls.map(({ id }) => id);
-const toolOf = (agent: number, nth: number): string => `tool_${(agent * 10 + nth) % TOOLS}`;
-
-/** One call in a hundred has a name of its own that a model made up, and one agent's clock is off. */
-function makeCalls(count: number, spreadMs: number, now: number): Call[] {
-  let seed = 1;
-  const random = (): number => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-  const faults: ReasonCode[] = ["grounding_failed", "invalid_argument", "source_unavailable"];
-  const agents = Array.from({ length: AGENTS }, (_, n) => `agent_${n}`);
-  return Array.from({ length: count }, (_, i): Call => {
-    const [agent, luck] = [Math.floor(random() * AGENTS), random()];
-    const call = {
-      seq: i + 1,
-      id: idOf(i + 1),
-      at: Math.floor(now - spreadMs * (1 - i / count) - (agent === 7 ? spreadMs / 50 : 0)),
-      agent: i === 5 ? "rare" : (agents[agent] as string),
-      tool: i === 5 ? "rare" : toolOf(agent, Math.floor(random() * TOOLS_PER_AGENT)),
-      mode: random() < 0.2 ? "monitor" : "enforce",
-    } as const;
-    if (luck < 0.01)
-      return { ...call, tool: `made_up_${i}`, outcome: "block", codes: ["unknown_tool"] };
-    if (luck < 0.21) return { ...call, outcome: "hold", codes: ["policy_failed"] };
-    const codes = luck < 0.35 ? faults.filter(() => random() < 0.5) : [];
-    return { ...call, outcome: codes.length > 0 ? "block" : "allow", codes };
-  });
-}
-
-function reportOf({ tool, outcome, codes }: Call): Report {
-  const reason = { outcome: outcome as "hold", argument: "amount", rule: `${tool}/amount/policy` };
-  const reasons = codes.map((code) => ({ code, ...reason }));
-  const preview = "Refund order [redacted] for 120";
-  return {
-    tool,
-    outcome,
-    covered: codes[0] !== "unknown_tool",
-    preview,
-    args: { amount: 120 },
-    reasons,
-  };
-}
-
-/** Straight into the tables, as a million calls of `execute` would take too long. */
-async function fill(
-  { sql }: Place,
-  calls: readonly Call[],
-  held: readonly Call[],
-  now: number,
-): Promise<void> {
-  const insert = async (table: string, count: number, rowOf: (i: number) => Row): Promise<void> => {
-    for (let start = 0; start < count; start += 20_000) {
-      const rows = Array.from({ length: Math.min(20_000, count - start) }, (_, i) =>
-        Object.values(rowOf(start + i)).map((value) =>
-          typeof value === "string" ? `'${value}'` : String(value),
-        ),
-      );
-      await sql(
-        `INSERT INTO actionrail_${table} (${Object.keys(rowOf(0)).join()}) VALUES (${rows.join("),(")})`,
-      );
-    }
-  };
-  await insert("activity", calls.length, (i) => {
-    const { id, at, agent, tool, mode, outcome } = calls[i] as Call;
-    const report = reportOf(calls[i] as Call);
-    const rest = {
-      report: JSON.stringify(report),
-      traits: traitsOf(report, mode),
-      result: "returned",
-    };
-    return {
-      id,
-      at,
-      agent,
-      tool,
-      mode,
-      outcome,
-      version: tool,
-      approval_id: outcome === "hold" ? id : null,
-      ...rest,
-    };
-  });
-  // Of four requests one is pending, with its webhook due, one has expired, and two are settled.
-  await insert("approvals", held.length, (i) => {
-    const call = held[i] as Call;
-    const { id, agent, at, tool } = call;
-    const times = {
-      created_at: at,
-      ttl_ms: DAY_MS,
-      expires_at: i % 4 === 0 ? now + DAY_MS + i : at,
-    };
-    const state =
-      i % 4 < 2 ? { status: "pending", settled_at: null } : { status: "spent", settled_at: at };
-    const notice = { notify_at: at, notify_attempts: 0 };
-    return {
-      id,
-      binding: id,
-      agent,
-      version: tool,
-      holds: "[]",
-      report: JSON.stringify(reportOf(call)),
-      ...times,
-      ...state,
-      ...notice,
-    };
-  });
-  const owned = (i: number): { agent: string; tool: string } => ({
-    agent: `agent_${i % AGENTS}`,
-    tool: toolOf(i % AGENTS, Math.floor(i / AGENTS)),
-  });
-  await insert("tools", AGENTS * TOOLS_PER_AGENT, (i) => {
-    const { agent, tool } = owned(i);
-    const rules = {
-      protection: "partial",
-      arguments: '["amount","note","order_id"]',
-      guarded: '["amount"]',
-    };
-    return {
-      agent,
-      name: tool,
-      version: tool,
-      kind: "consequential",
-      mode: "enforce",
-      covered: 1,
-      seen_at: now,
-      ...rules,
-    };
-  });
-  await insert("rule_lists", AGENTS * TOOLS_PER_AGENT, (i) => {
-    const { agent, tool } = owned(i);
-    const rules = JSON.stringify([
-      { id: `${tool}/amount/policy`, argument: "amount", message: "Too much." },
-    ]);
-    return { agent, tool, version: tool, rules, seen_at: now };
-  });
-  await insert("agents", AGENTS * PAST_PROCESSES, (i) => {
-    const state = { version: "v", mode: "enforce", monitored: "", sources: "[]" };
-    return {
-      process_id: `process-${i}`,
-      agent: owned(i).agent,
-      started_at: now - i,
-      seen_at: now - i,
-      ...state,
-    };
-  });
-  const latencies = JSON.stringify(Array.from({ length: 50 }, (_, band) => [band, 10]));
-  await insert("lookups", AGENTS * 3 * 24, (i) => {
-    const [hour, source] = [
-      now - Math.floor(i / AGENTS / 3) * HOUR_MS,
-      `source_${Math.floor(i / AGENTS) % 3}`,
-    ];
-    return { hour, agent: owned(i).agent, source, latencies, errors: 0 };
-  });
-}
 
 /** The answers for every mix of `choices`, each of which may also be left out. */
 function answersFor(
