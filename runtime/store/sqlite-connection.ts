@@ -1,6 +1,7 @@
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import type { Connection } from "../sources/pool.js";
+import { openFile } from "../sources/sqlite/open-file.js";
 import type { Db } from "./schema.js";
 
 const MAX_STATEMENTS = 500;
@@ -14,7 +15,7 @@ export class FileConnection implements Connection {
   #durable: boolean | undefined;
 
   constructor(path: string) {
-    this.file = new Sqlite(path, { timeout: 0 });
+    this.file = openFile(path, { timeout: 0 });
     const database = { prepare: (text: string) => this.prepare(text), close() {} };
     this.db = new Kysely({ dialect: new SqliteDialect({ database }) });
   }

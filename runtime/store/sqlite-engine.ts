@@ -1,10 +1,11 @@
 import { closeSync, mkdirSync, openSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import type { Deadline } from "../deadline.js";
 import { Pool } from "../sources/pool.js";
+import { openFile } from "../sources/sqlite/open-file.js";
 import { batched } from "./batches.js";
 import type { Engine } from "./engine.js";
 import type { Db } from "./schema.js";
@@ -86,7 +87,7 @@ export function sqliteEngine(given: string): Engine {
   /** The system drops a file's lock when its process ends, and at no other time. */
   function isDead(processId: string): boolean {
     try {
-      const file = new Sqlite(markerOf(processId), { timeout: 0 });
+      const file = openFile(markerOf(processId), { timeout: 0 });
       try {
         file.pragma("schema_version");
       } finally {
@@ -117,7 +118,7 @@ export function sqliteEngine(given: string): Engine {
       throw step.outcome?.error;
     },
     announce(processId) {
-      marker ??= new Sqlite(markerOf(processId)).exec(
+      marker ??= openFile(markerOf(processId)).exec(
         "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE",
       );
       return Promise.resolve();

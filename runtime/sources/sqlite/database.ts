@@ -1,8 +1,9 @@
 import { statSync, type Stats } from "node:fs";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { MAX_ANSWER_BYTES, MAX_ROWS, permanent, SourceError } from "../../source.js";
 import { sizeOf } from "../sql/rows.js";
 import type { SqliteValue } from "./dialect.js";
+import { openFile } from "./open-file.js";
 
 const MAX_STATEMENTS = 500;
 /** One pass over a file of this size takes a few milliseconds. */
@@ -32,7 +33,7 @@ interface Open {
 
 function open(path: string): Open {
   // No busy timeout: waiting for a lock would block the event loop.
-  const connection = new Sqlite(path, { readonly: true, fileMustExist: true, timeout: 0 });
+  const connection = openFile(path, { readonly: true, fileMustExist: true, timeout: 0 });
   try {
     const schemaVersion = connection.prepare("PRAGMA schema_version").pluck();
     return {
