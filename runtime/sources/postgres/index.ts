@@ -9,9 +9,10 @@ import { shiftedToUtc } from "../sql/time.js";
 import { isStatementError, PostgresConnection } from "./connection.js";
 import { dialect, PROBE_CODE } from "./dialect.js";
 import { inspect } from "./inspect.js";
+import type { PostgresOptions } from "./options.js";
 import { Query } from "./query.js";
 import { Scheduler } from "./scheduler.js";
-import { readSettings, type PostgresOptions } from "./settings.js";
+import { readSettings } from "./settings.js";
 
 export type { PostgresOptions };
 

@@ -1,14 +1,7 @@
 import type { ClientConfig } from "pg";
-import { take, type ServerOptions } from "../sql/server-options.js";
+import { take } from "../sql/server-options.js";
 import { readTls, type Tls } from "../sql/tls.js";
-
-export interface PostgresOptions extends ServerOptions {
-  /**
-   * Set it where row-level security is meant to hide rows from the rules. By default a query that a
-   * policy would filter fails, since hidden rows would pass for absent ones.
-   */
-  readonly rowSecurity?: boolean | undefined;
-}
+import type { PostgresOptions } from "./options.js";
 
 export interface Settings {
   readonly client: ClientConfig;
