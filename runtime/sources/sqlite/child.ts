@@ -38,7 +38,8 @@ export class Child implements Connection {
   readonly #process: ChildProcess;
 
   constructor() {
-    const driver = createRequire(import.meta.url).resolve("better-sqlite3");
+    // A CommonJS bundle has no `import.meta.url`.
+    const driver = createRequire(import.meta.url || __filename).resolve("better-sqlite3");
     this.#process = spawn(process.execPath, ["-e", program, driver], {
       stdio: ["ignore", "ignore", "ignore", "ipc"],
       serialization: "advanced",
