@@ -351,3 +351,51 @@ test("verdicts agree with trying every call of a small domain", { timeout: 600_0
   expect(verdicts.map(({ verdict }, i) => [expected[i][0], verdict])).toEqual(expected);
   expect(new Set(expected.map(([, verdict]) => verdict)).size).toBe(4);
 });
+
+test("unedited rules on text do not hide a raised amount", async () => {
+  const payout = (most) => ({
+    let: { invoice: { source: "db", query: "SELECT * FROM t WHERE id = %(args.id)s" } },
+    args: {
+      id: {
+        ground: {
+          checks: [
+            {
+              source: "db",
+              query: "SELECT * FROM t WHERE id = %(value)s",
+              match: [
+                { column: "company", ctx: "company" },
+                { column: "status", value: "approved" },
+                { column: "iban", arg: "iban" },
+                { column: "currency", arg: "currency" },
+              ],
+            },
+          ],
+        },
+      },
+      iban: { type: "string" },
+      currency: { type: "string" },
+      amount: {
+        policy: [`amount <= ${most}`, { expr: "0 < amount <= invoice[0].total", on_fail: "block" }],
+      },
+      memo: { type: "string", policy: "size(memo) <= 140" },
+      "notify[]": { policy: 'domain(value) in ["acme.example"]' },
+    },
+  });
+  expect(await diffTool(payout(1000), payout(2000))).toMatchObject({
+    verdict: "looser",
+    examples: [{ args: { notify: ["someone@acme.example"] }, before: "hold", after: "allow" }],
+  });
+});
+
+test("a changed Source is named as the cause", async () => {
+  const file = (path) => ({
+    sources: { db: { adapter: "sqlite", path } },
+    tools: {
+      t: { args: { id: { ground: { checks: [{ source: "db", query: "SELECT %(value)s" }] } } } },
+    },
+  });
+  const [{ changes }] = await diff(file("a.db"), file("b.db"));
+  expect(changes.map(({ text }) => text)).toEqual([
+    "Changed t/id/check: in a lookup, or the settings of its Source",
+  ]);
+});

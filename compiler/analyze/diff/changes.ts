@@ -2,6 +2,8 @@
 import { pathText } from "../../../grammar/path.js";
 import { lte } from "../../../runtime/values/number.js";
 import type { LimitIr, LockIr, RuleIr } from "../../check/ir.js";
+import { requestsOf } from "../../check/lookup.js";
+import type { Type } from "../../check/types.js";
 import type { Change } from "./report.js";
 import type { Version } from "./version.js";
 
@@ -16,6 +18,7 @@ export function ownRules(version: Version, other: Version): RuleIr[] {
 export function changesBetween(before: Version, after: Version): Change[] {
   return [
     ...toolChanges(before, after),
+    ...argumentChanges(before, after),
     ...ruleChanges(before, after),
     ...limitChanges(before, after),
     ...lockChanges(before, after),
@@ -32,16 +35,43 @@ function toolChanges(before: Version, after: Version): Change[] {
   return [{ kind: "tool", text: warning, effect: "unknown" }];
 }
 
+/** A call could always carry such an argument, so no outcome changes. But the tool now acts on it. */
+function argumentChanges(before: Version, after: Version): Change[] {
+  if (!before.tool || !after.tool || !before.ir.hasDefinitions || !after.ir.hasDefinitions)
+    return [];
+  const wasExported = new Set(before.tool.reportArgs.map(pathText));
+  const exported = after.tool.reportArgs.map(pathText).filter((path) => wasExported.has(path));
+  return newFields(before.tool.args, after.tool.args, "").map((path) =>
+    exported.some((outer) => path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`))
+      ? exportOf(path)
+      : { kind: "tool", text: `Now takes ${path}. \`actionrail coverage\` shows what reads it.` },
+  );
+}
+
+function newFields(old: Type, now: Type, path: string): string[] {
+  if (old.element && now.element) return newFields(old.element, now.element, `${path}[]`);
+  // Where no schema speaks, the fields are only those that the rules read.
+  if (old.inferred || now.inferred) return [];
+  return [...(now.fields ?? [])].flatMap(([name, type]) => {
+    const [known, inner] = [old.fields?.get(name), path ? `${path}.${name}` : name];
+    return known ? newFields(known, type, inner) : [inner];
+  });
+}
+
 function ruleChanges(before: Version, after: Version): Change[] {
+  const lookupsOf = ({ fingerprints }: Version, rule: RuleIr): string =>
+    JSON.stringify(requestsOf(rule).map((request) => fingerprints.ofLookup(request)));
   const added = new Map(ownRules(after, before).map((rule) => [rule.id, rule]));
   const texts = ownRules(before, after).map((old) => {
     const now = added.get(old.id);
     added.delete(old.id);
     if (!now) return `Removed ${old.id}: ${quote(old)}`;
     if (quote(old) !== quote(now)) return `Changed ${old.id}: ${quote(old)} → ${quote(now)}`;
-    return old.onFail === now.onFail
-      ? `Changed ${old.id}: in what it reads, or in a type`
-      : `Changed ${old.id}: on_fail: ${old.onFail} → ${now.onFail}`;
+    if (old.onFail !== now.onFail)
+      return `Changed ${old.id}: on_fail: ${old.onFail} → ${now.onFail}`;
+    return lookupsOf(before, old) === lookupsOf(after, now)
+      ? `Changed ${old.id}: in a \`let\`, a placeholder, \`optional\` or a type`
+      : `Changed ${old.id}: in a lookup, or the settings of its Source`;
   });
   for (const rule of added.values()) texts.push(`Added ${rule.id}: ${quote(rule)}`);
   return texts.map((text) => ({ kind: "rule", text }));
@@ -113,8 +143,9 @@ function exportChanges(before: Version, after: Version): Change[] {
   const old = new Set(before.tool?.reportArgs.map(pathText));
   return (after.tool?.reportArgs.map(pathText) ?? [])
     .filter((path) => !old.has(path))
-    .map((path) => ({
-      kind: "export",
-      text: `Now exports ${path} to Activity, logs and reviewers.`,
-    }));
+    .map(exportOf);
+}
+
+function exportOf(path: string): Change {
+  return { kind: "export", text: `Now exports ${path} to Activity, logs and reviewers.` };
 }

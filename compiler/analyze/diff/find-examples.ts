@@ -1,5 +1,6 @@
 // Looks for calls that one version treats worse than the other, and tries each on the real code.
 import type { RuleIr } from "../../check/ir.js";
+import { ownRules } from "./changes.js";
 import type { Example } from "./report.js";
 import type { Run, Scenario } from "./scenario.js";
 import type { World } from "./solve/encoder.js";
@@ -25,6 +26,7 @@ export interface Search {
   readonly run: (version: Version, scenario: Scenario) => Promise<Run>;
   readonly solver: Solver;
   readonly remainingMs: () => number;
+  readonly onTimeout: () => void;
 }
 
 export interface Found {
@@ -35,9 +37,68 @@ export interface Found {
 
 /** `width` is how many different elements a list may have. */
 export async function findExamples(search: Search, width: number): Promise<Found[]> {
+  const { harder, softer } = search;
+  // The characters of any text slow the whole problem down. So unedited rules that look into text
+  // are first passed on their own, and the real code says whether the two halves fit together.
+  const [ours, theirs] = [textRules(harder, softer, width), textRules(softer, harder, width)];
+  const rest = ours.length > 0 && (await passing(search, { ...harder, rules: ours }, width));
+  if (rest) {
+    const parts = { harder: without(harder, ours), softer: without(softer, theirs) };
+    const found = await findAmong(search, parts, width, rest);
+    if (found.length > 0) return found;
+  }
+  return findAmong(search, search, width);
+}
+
+function textRules(version: Version, other: Version, width: number): RuleIr[] {
+  const edited = new Set(ownRules(version, other));
+  return version.rules.filter((rule) => {
+    if (edited.has(rule)) return false;
+    const world = worldOf(new Problem(width));
+    encodeVersion(world, { ...version, rules: [rule] });
+    return world.problem.spelledTexts.size > 0;
+  });
+}
+
+function without(version: Version, rules: readonly RuleIr[]): Version {
+  return { ...version, rules: version.rules.filter((rule) => !rules.includes(rule)) };
+}
+
+/** A call that passes all of these rules. */
+async function passing(
+  { solver, remainingMs }: Search,
+  version: Version,
+  width: number,
+): Promise<Scenario | undefined> {
   const world = worldOf(new Problem(width));
-  const harder = encodeVersion(world, search.harder);
-  const softer = encodeVersion(world, search.softer);
+  const { rank } = encodeVersion(world, { ...version, floor: "allow" });
+  world.lists.stateFacts();
+  keepTextsReal(world);
+  await solver.load(world.problem);
+  const goals = [`(= ${rank} 0)`, and(...world.problem.plain.lengths)];
+  const answer = await solver.check(goals, remainingMs() * 0.3);
+  return answer === "sat" ? scenarioFrom(solver, world, NOW) : undefined;
+}
+
+function joined(scenario: Scenario, rest: Scenario | undefined): Scenario {
+  return {
+    args: { ...rest?.args, ...scenario.args },
+    ctx: { ...rest?.ctx, ...scenario.ctx },
+    now: scenario.now,
+    answers: [...scenario.answers, ...(rest?.answers ?? [])],
+  };
+}
+
+/** Solves for the rules of `parts`. `rest` supplies the values that those do not read. */
+async function findAmong(
+  search: Search,
+  parts: Pick<Search, "harder" | "softer">,
+  width: number,
+  rest?: Scenario,
+): Promise<Found[]> {
+  const world = worldOf(new Problem(width));
+  const harder = encodeVersion(world, parts.harder);
+  const softer = encodeVersion(world, parts.softer);
   world.lists.stateFacts();
   keepTextsReal(world);
   await search.solver.load(world.problem);
@@ -48,7 +109,7 @@ export async function findExamples(search: Search, width: number): Promise<Found
       harder.reasons.some(({ rule }) => rule === suspect?.id),
     );
     if (isShown || found.length === MAX_EXAMPLES) continue;
-    const example = await findOne(search, world, harder, softer, suspect);
+    const example = await findOne(search, world, harder, softer, suspect, rest);
     if (example) found.push(example);
   }
   return found;
@@ -86,6 +147,7 @@ async function findOne(
   harder: EncodedVersion,
   softer: EncodedVersion,
   suspect: RuleIr | undefined,
+  rest: Scenario | undefined,
 ): Promise<Found | undefined> {
   const { solver, remainingMs } = search;
   const rule = suspect && harder.rules.get(suspect);
@@ -116,8 +178,10 @@ async function findOne(
   let best: Found | undefined;
   const isSolved = async (more: readonly Term[], shareOfTime: number): Promise<boolean> => {
     const answer = await solver.check([...goals, ...more], remainingMs() * shareOfTime);
+    if (answer === "unknown" && more.length === 0) search.onTimeout();
     if (answer !== "sat") return false;
-    best = (await confirmed(search, await scenarioFrom(solver, world, NOW))) ?? best;
+    const scenario = joined(await scenarioFrom(solver, world, NOW), rest);
+    best = (await confirmed(search, scenario)) ?? best;
     return true;
   };
   let granted = wishes;

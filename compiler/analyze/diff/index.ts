@@ -68,7 +68,7 @@ async function load({ ir, tool }: Version, name: string): Promise<Runner> {
 
 async function answer(
   direction: Direction,
-  search: Omit<Search, "remainingMs">,
+  search: Omit<Search, "remainingMs" | "onTimeout">,
   timeoutMs: number,
 ): Promise<Finding> {
   const { harder, softer, suspects, solver } = search;
@@ -89,8 +89,9 @@ async function answer(
   const shows = async (width: number): Promise<Finding | undefined> => {
     if (changed) return undefined;
     const until = performance.now() + timeoutMs / 4;
+    const remainingMs = (): number => until - performance.now();
     const found = await findExamples(
-      { ...search, remainingMs: () => until - performance.now() },
+      { ...search, remainingMs, onTimeout: () => (timedOut = true) },
       width,
     );
     return found[0] && { examples: found.map((one) => exampleOf(one, direction === "looser")) };
@@ -107,7 +108,10 @@ async function answer(
       (harder.rules.length > suspects.length ? await proves(harder, softer) : undefined) ??
       (await shows(5));
     const doubt = (): string =>
-      changed ?? (timedOut ? "the solver ran out of time" : whyUnproved(harder, suspects));
+      changed ??
+      (timedOut
+        ? "the solver ran out of time, which --timeout raises"
+        : whyUnproved(harder, suspects));
     return finding ?? { examples: [], doubt: doubt() };
   } catch (error) {
     if (error instanceof TooLarge)
