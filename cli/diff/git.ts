@@ -66,6 +66,8 @@ function git(cwd: string, args: string[], problem?: string, env?: NodeJS.Process
     });
   } catch (cause) {
     const said = (cause as { stderr?: string }).stderr?.trim() || describeFileError(cause);
-    throw new UsageError(problem ?? `--base could not use git in ${cwd}: ${said}`, { cause });
+    throw new UsageError(problem ?? `--base could not use git in ${resolve(cwd)}: ${said}`, {
+      cause,
+    });
   }
 }

@@ -46,7 +46,7 @@ function notable(diffs: readonly Reviewed[]): Reviewed[] {
   return diffs
     .filter(
       ({ verdict, changes, replay }) =>
-        verdict !== "same" || changes.length > 0 || replay?.unavailable,
+        verdict !== "same" || changes.length > 0 || replay?.unavailable || replay?.malformed,
     )
     .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
 }
@@ -108,7 +108,7 @@ function shown(value: unknown, length = MAX_SHOWN_LENGTH): string {
   return `${text.slice(0, length)}…${Array.isArray(value) ? ` (${value.length} elements)` : ""}`;
 }
 
-function replayLines({ calls, unavailable, changed }: Replayed): string[] {
+function replayLines({ calls, unavailable, malformed, changed }: Replayed): string[] {
   const moves = changed.map(({ before, after, count, lines }) => {
     const where = `line ${lines.join(", ")}${count > lines.length ? ", …" : ""}`;
     return `  ${count} ${PAST[before]} before and ${PAST[after]} now: ${where}`;
@@ -118,5 +118,8 @@ function replayLines({ calls, unavailable, changed }: Replayed): string[] {
     `Recorded calls: ${calls}${moves.length === 0 ? ", none with another outcome" : ""}`,
     ...moves,
     ...failed,
+    ...(malformed > 0
+      ? [`  ${malformed} had an unknown tool, or a missing or mistyped value`]
+      : []),
   ];
 }

@@ -16,6 +16,7 @@ import { describeFileError } from "../read-text.js";
 import { UsageError } from "../usage-error.js";
 
 const MAX_LISTED = 20;
+const MALFORMED = ["invalid_argument", "missing_context", "unknown_tool"];
 
 export interface ReplayOptions {
   readonly source?: readonly string[];
@@ -27,6 +28,8 @@ export interface Replayed {
   calls: number;
   /** Those for which a Source failed, and which therefore show little. */
   unavailable: number;
+  /** Those that both versions refuse for their tool, or a missing or mistyped value. They show as little. */
+  malformed: number;
   readonly changed: { before: Outcome; after: Outcome; count: number; lines: number[] }[];
 }
 
@@ -63,19 +66,22 @@ export async function withReplay(
       answers.clear();
       const decisions = await Promise.all(rails.map(async (rail) => rail.decide(tool, args, ctx)));
       const name = known.has(tool) ? tool : "*";
-      const replay = replays.get(name) ?? { calls: 0, unavailable: 0, changed: [] };
+      const replay = replays.get(name) ?? { calls: 0, unavailable: 0, malformed: 0, changed: [] };
       replays.set(name, replay);
       replay.calls++;
       if (
         decisions.some(({ reasons }) => reasons.some(({ code }) => code === "source_unavailable"))
       )
         replay.unavailable++;
+      if (decisions.every(({ reasons }) => reasons.some(({ code }) => MALFORMED.includes(code))))
+        replay.malformed++;
       const [old, current] = decisions.map(({ outcome }) => outcome) as [Outcome, Outcome];
       if (old !== current) count(replay, old, current, line);
     }
   } finally {
     await Promise.all(rails.map((rail) => rail.close()));
   }
+  if (replays.size === 0) throw new UsageError(`cannot replay ${file}: it holds no call`);
   const others: ToolDiff[] =
     replays.has("*") && !known.has("*")
       ? [{ tool: "*", verdict: "same", examples: [], changes: [] }]
@@ -91,7 +97,10 @@ async function* callsIn(
     for await (const lines of linesOf(createReadStream(file), MAX_CALL_BYTES)) {
       for (const call of lines.map(readCall)) {
         line++;
-        if (call && "problem" in call) throw new Error(`at line ${line}, ${call.problem}`);
+        if (call && "problem" in call)
+          throw new Error(
+            `at line ${line}, ${call.problem}. Write one {"tool", "args", "ctx"} a line`,
+          );
         if (call) yield { line, ...call };
       }
     }

@@ -123,3 +123,30 @@ test.each([
     expect(git("status", "--short")).toBe(status);
   },
 );
+
+test("recorded calls that no rule could judge are counted, and an empty file is refused", async () => {
+  const replay = (calls) => diffOf(limit(200), limit(200), ["--calls", "calls"], { calls });
+  const { stdout } = await replay('{"tool": "refund", "args": {"amount": "250"}}');
+  expect(stdout).toContain("1 had an unknown tool, or a missing or mistyped value");
+  expect(await replay("\n")).toMatchObject({
+    code: 2,
+    stderr: "error: cannot replay calls: it holds no call\n",
+  });
+});
+
+test("a new field is listed, and needs review where it is exported", async () => {
+  const tools = (...names) => {
+    const properties = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
+    const inputSchema = { properties: { ...properties, payee: { properties } } };
+    return JSON.stringify([{ name: "pay", inputSchema }]);
+  };
+  const rules = (file) =>
+    `definitions: ${file}\ntools: { pay: { policy: name != "", write: { report_args: [payee] } } }`;
+  const { code, stdout } = await diffOf(rules("a.json"), rules("b.json"), ["--fail-on", "looser"], {
+    "a.json": tools("name"),
+    "b.json": tools("name", "iban"),
+  });
+  expect(code).toBe(1);
+  expect(stdout).toContain("Now takes iban.");
+  expect(stdout).toContain("Now exports payee.iban to");
+});
