@@ -1,6 +1,6 @@
 import type { ApprovalRecord } from "../runtime/store/index.js";
 import { visible, visibleJson } from "../runtime/visible.js";
-import { withStore } from "./open-store.js";
+import { requireStore, withStore } from "./open-store.js";
 import { userName } from "./process.js";
 
 export interface ApprovalsOptions {
@@ -11,6 +11,7 @@ export interface ApprovalsOptions {
 }
 
 export function listApprovals({ store: url, format }: ApprovalsOptions): Promise<number> {
+  requireStore(url);
   return withStore(url, async (store) => {
     const pending = await store.approvals({ pending: true, limit: 1_000 });
     console.log(
@@ -27,10 +28,12 @@ export function settleApproval(
   status: "approved" | "rejected",
   { store: url, by, note }: ApprovalsOptions,
 ): Promise<number> {
+  requireStore(url);
   return withStore(url, async (store) => {
     const before = await store.settle(id, status, { by: by || userName(), note });
     if (before === "pending") console.log(`The request is ${status}.`);
-    else console.error(`error: the request is ${before ?? "unknown"}, not pending.`);
+    else if (before) console.error(`error: the request is ${before}, not pending.`);
+    else console.error("error: no request has this id. Give it in full, as `approvals list` does.");
     return before === "pending" ? 0 : 1;
   });
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { postgresStore, sqliteStore, StoreError, type SqlStore } from "../runtime/store/index.js";
 import { UsageError } from "./usage-error.js";
 
@@ -10,6 +12,16 @@ export function openStore(url: string | undefined): SqlStore {
   } catch (cause) {
     throw new UsageError(`--store cannot be used. ${(cause as Error).message}`, { cause });
   }
+}
+
+/** Opening a SQLite store makes it, and an empty one would pass for a queue with nothing in it. */
+export function requireStore(url = ".actionrail/store.db"): void {
+  if (/^postgres(?:ql)?:|:\/\//.test(url)) return;
+  const path = resolve(url.replace(/^sqlite:/, ""));
+  if (!existsSync(path))
+    throw new UsageError(
+      `there is no store at ${path}. Run this where the agent runs, or pass --store`,
+    );
 }
 
 /** Gives the exit code. */

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { makeFolder } from "./folder.js";
 
 export function givenSecret(secret: string | undefined): string | undefined {
   const given = secret ?? process.env["ACTIONRAIL_SECRET"];
@@ -13,7 +14,7 @@ export function givenSecret(secret: string | undefined): string | undefined {
 /** The secret in a private file, which the first process to come makes. */
 export function secretInFile(path: string): string {
   if (!existsSync(path)) {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     // By a link, which fails if the file is there, so that nobody reads half a secret or replaces one.
     const draft = `${path}.${randomUUID()}`;
     writeFileSync(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });

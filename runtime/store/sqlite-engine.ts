@@ -7,6 +7,7 @@ import type { Deadline } from "../deadline.js";
 import { Pool } from "../sources/pool.js";
 import { batched } from "./batches.js";
 import type { Engine } from "./engine.js";
+import { makeFolder } from "./folder.js";
 import type { Db } from "./schema.js";
 import { FileConnection } from "./sqlite-connection.js";
 
@@ -61,7 +62,7 @@ async function commitTogether(connection: FileConnection, steps: readonly Step[]
 }
 
 export function sqliteEngine(given: string): Engine {
-  mkdirSync(dirname(given), { recursive: true });
+  makeFolder(dirname(given));
   createPrivately(given);
   // Processes that reach the file by different links must look for each other in one folder.
   const path = realpathSync(given);
