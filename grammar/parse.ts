@@ -48,6 +48,14 @@ function describe({ message, expected, location }: Failure, text: string): strin
   );
   wanted.delete("whitespace");
   const next = /^(?:\w{1,30}|.)/su.exec(text.slice(location.start.offset))?.[0];
-  const found = next === undefined ? "the expression ends" : `found \`${next}\``;
+  const found = next === undefined ? "the expression ends" : `found ${legible(next)}`;
   return `Expected ${[...wanted].join(" or ")}, but ${found}.`;
+}
+
+/** Text pasted from a page can hold characters that look like a plain space, or like nothing. */
+function legible(text: string): string {
+  if (text === "\u00a0") return "a no-break space";
+  if (!/^(?! )[\p{Z}\p{Cf}]$/u.test(text)) return `\`${text}\``;
+  const code = (text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+  return `the invisible character U+${code}`;
 }

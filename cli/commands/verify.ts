@@ -6,7 +6,7 @@ export function addVerify(program: Command): void {
   program
     .command("verify")
     .description("prepare every lookup against the real Sources")
-    .argument("<rules>", "the rule file")
+    .argument("[rules]", "the rule file", "actionrail.yaml")
     .addOption(sourceOption)
     .addOption(formatOption)
     .action(async (rules: string, options: VerifyOptions) => {

@@ -21,6 +21,7 @@ export function starterFiles(definitionsPath: string, tools: readonly Definition
 ## The lines behind a single # are guesses from names and types. For each tool:
 ##   1. Uncomment \`args:\` and the rules that suit it, and put in your own values.
 ##   2. Delete its \`policy: false\`. From then on, a call that passes its rules runs.
+##      For a tool that changes nothing and needs no rule, write \`kind: read\` in its place.
 ##   3. Run \`actionrail coverage\` for what is left open, and \`actionrail test\`.
 definitions: ${scalar(definitionsPath)}
 

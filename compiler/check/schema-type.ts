@@ -107,12 +107,14 @@ function constantType(value: unknown): Type {
 }
 
 function namedType(name: unknown, schema: Schema, inner: (part: unknown) => Type): Type {
-  switch (name) {
+  // Some providers spell types in capitals, and an unknown type would hide all that is inside it.
+  const kind = typeof name === "string" ? name.trim().toLowerCase() : name;
+  switch (kind) {
     case "string":
     case "number":
     case "boolean":
     case "null":
-      return { kind: name };
+      return { kind };
     case "integer":
       return { kind: "number", integer: true };
     case "array": {

@@ -39,3 +39,14 @@ test("rules with an error give their diagnostics", async () => {
   const { code, stdout } = await run(rules.replace("amount <", "amout <"), "--format", "json");
   expect([code, JSON.parse(stdout)[0].code]).toEqual([1, "unknown_name"]);
 });
+
+test.each([
+  ["\u00a0", "a no-break space"],
+  ["\u200b", "the invisible character U+200B"],
+])("a pasted %j in a policy is named", async (character, name) => {
+  const cwd = folderWith({ "actionrail.yaml": `tools: { t: { policy: args.n${character}> 0 } }` });
+  expect(await cli(["coverage"], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`but found ${name}.`),
+  });
+});

@@ -161,3 +161,9 @@ test("decides nothing with rules that do not compile", async () => {
     stdout: "",
   });
 });
+
+test("the rule file is actionrail.yaml by default", async () => {
+  const cwd = folderWith({ "actionrail.yaml": "tools: { t: { policy: false } }" });
+  const { stdout } = await cli(["decide"], { cwd, input: '{"tool": "t", "args": {}}' });
+  expect(JSON.parse(stdout).outcome).toBe("hold");
+});

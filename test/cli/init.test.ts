@@ -106,3 +106,12 @@ test("a file that appears meanwhile is kept, and the others are taken back", () 
   expect(() => createFiles({ [join(cwd, "a")]: "1", [join(cwd, "b")]: "2" })).toThrow(/exists/);
   expect([readdirSync(cwd), read(cwd, "b")]).toEqual([["b"], "mine"]);
 });
+
+test("types in capitals are read, and an account is checked against those on file", async () => {
+  const parameters = { type: "OBJECT", properties: { iban: { type: "STRING" } } };
+  const cwd = folderWith({ "tools.json": JSON.stringify([{ name: "pay", parameters }]) });
+  await cli(["init", "tools.json"], { cwd });
+  expect(readFileSync(join(cwd, "actionrail.yaml"), "utf8")).toMatch(
+    /iban:\n.*optional: true\n.*account that is on file/,
+  );
+});

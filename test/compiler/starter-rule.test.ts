@@ -37,6 +37,7 @@ test.each([
   ["t", "mode", { enum: ["a: b", "c #d"] }, "c #d", "e"],
   ["t", "force", { type: "boolean" }, false, true],
   ["t", "command", text, "example", "example; rm"],
+  ["t", "on", { ...text, format: "date" }, "2020-01-01", "2999-01-01"],
   ["t", "at", { ...text, format: "date-time" }, "2020-01-01T00:00:00Z", "2999-01-01T00:00:00Z"],
   ["t", "cost_center", text, "north", "x".repeat(1001)],
 ])(

@@ -16,6 +16,7 @@ const MAX_CHOICES = 8;
 
 const AMOUNT = /(?:^| )(?:amount|price|total|cost|fee|cents|usd|eur|quantity|qty)$/;
 const ID = /(?:^| )(?:id|uuid)s?$/;
+const ACCOUNT = /(?:^| )(?:iban|bank account|account number)s?$/;
 const PATH = /(?:^| )(?:(?:file)?path|file(?:name)?|dir|directory|folder|cwd)s?$/;
 const URL = /(?:^| )(?:url|uri|link|href|endpoint|webhook)s?$/;
 const EMAIL = /(?:^| )(?:emails?(?: address(?:es)?)?|b?cc)$/;
@@ -47,6 +48,7 @@ export function suggest({ tool, key, type, format }: Argument): string[] {
   if (kind === "list" || kind === "object")
     return policy("This bounds the number of entries, not what they are.", "size(value) <= 20");
   if (ID.test(words)) return ownRecord(words);
+  if (ACCOUNT.test(words)) return accountOnFile();
   if (AMOUNT.test(words)) {
     const amount = kind === "string" ? `double(${name})` : name;
     return policy("Set the most that needs no review.", `0 < ${amount} <= 100`);
@@ -58,7 +60,7 @@ export function suggest({ tool, key, type, format }: Argument): string[] {
     return policy("List your hosts.", `host(${name}) in ["example.com"]`);
   if (PATH.test(words) || isPartyOf(/file|director|folder/))
     return policy("Name your folder. Links are not followed.", `under(${name}, "/srv/agent")`);
-  if (format === "date-time")
+  if (format === "date-time" || format === "date")
     return policy("Set how far ahead it may be.", 'timestamp(value) <= now + duration("30d")');
   if (CODE.test(words))
     return policy("List each one in full: no pattern makes code safe.", `${name} in ["example"]`);
@@ -77,6 +79,17 @@ function ownRecord(words: string): string[] {
     "  checks:",
     "    - source: db",
     `      query: SELECT owner_id FROM ${record}_table WHERE id = %(value)s`,
+    "      match: [{ column: owner_id, ctx: user_id }]",
+  ];
+}
+
+function accountOnFile(): string[] {
+  return [
+    "# Money must go to an account that is on file. Name your Source, table and columns.",
+    "ground:",
+    "  checks:",
+    "    - source: db",
+    "      query: SELECT owner_id FROM payee_table WHERE account = %(value)s",
     "      match: [{ column: owner_id, ctx: user_id }]",
   ];
 }
