@@ -13,6 +13,9 @@ const pages = [
     .map((name) => `docs/${name}`),
 ];
 
+// The tutorial's blocks are the files of one project, which its own test builds and type-checks.
+const standalone = pages.filter((page) => page !== "docs/tutorial.md");
+
 function blocks(page, language) {
   return [...read(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)]
     .filter(([, tag]) => tag === language)
@@ -20,7 +23,7 @@ function blocks(page, language) {
 }
 
 test("every TypeScript sample passes strict tsc", () => {
-  const samples = pages.flatMap((page) =>
+  const samples = standalone.flatMap((page) =>
     blocks(page, "ts").map((text, i) => [`${page.replace(/\W/g, "-")}-${i}.ts`, text]),
   );
   expect(samples).not.toEqual([]);
@@ -32,7 +35,7 @@ test("every TypeScript sample passes strict tsc", () => {
   ).toEqual([]);
 });
 
-test.each(pages.filter((page) => page !== "docs/rules.md" && blocks(page, "yaml").length > 0))(
+test.each(standalone.filter((page) => page !== "docs/rules.md" && blocks(page, "yaml").length > 0))(
   "the rules in %s compile",
   (page) => {
     expect(blocks(page, "yaml").flatMap((text) => diagnosticsOf(text))).toEqual([]);
