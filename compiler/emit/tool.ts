@@ -4,6 +4,7 @@ import { coverageOfTool } from "../analyze/coverage/index.js";
 import type { RuleSetIr, ToolIr } from "../check/ir.js";
 import { emitClaims, emitPick } from "./claims.js";
 import { comment, joined, lines, literal, object, template, ts, type Code } from "./code.js";
+import { isInherited } from "./expression.js";
 import type { ModuleWriter, Section } from "./module-writer.js";
 import { camel, Names, pascal } from "./names.js";
 import { emitEntry, emitRule } from "./rule.js";
@@ -159,7 +160,10 @@ function emitCoverage(ir: ToolIr, file: RuleSetIr): [string, Code | undefined][]
   // Sorted, as inferred arguments come in the order that the rules first read them.
   const entries = args
     .toSorted((a, b) => (a.path < b.path ? -1 : 1))
-    .map(({ path, status }) => [path, literal(status)] as const);
+    .map(({ path, status }) => {
+      // tsc widens the value of a key such as `toString`, whose type it takes from Object.
+      return [path, isInherited(path) ? ts`${literal(status)} as const` : literal(status)] as const;
+    });
   const failsEveryCall = ir.rules.length > 0 && (status === "held" || status === "blocked");
   return [
     ["coverage", plain ? undefined : object(entries, true)],

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { caseEntries } from "../../compiler/diagnostics/case-entries.js";
 import { catalogue } from "../../compiler/diagnostics/catalogue.js";
 import { check } from "../support/rules.js";
 import { cli, folderWith, root } from "../support/scratch.js";
@@ -23,7 +24,9 @@ test("each comment of the second silences a warning", () => {
   expect(check(silenced.replaceAll("actionrail-", "")).diagnostics).toHaveLength(3);
 });
 
-test("the page names every warning", () => {
-  const warnings = Object.keys(catalogue).filter((code) => catalogue[code].severity === "warning");
+test("the page names every warning about a rule file", () => {
+  const warnings = Object.keys(catalogue).filter(
+    (code) => catalogue[code].severity === "warning" && !(code in caseEntries),
+  );
   expect(warnings.filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
 });

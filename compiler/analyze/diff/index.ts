@@ -68,7 +68,7 @@ async function load({ ir, tool }: Version, name: string): Promise<Runner> {
 
 async function answer(
   direction: Direction,
-  search: Omit<Search, "remainingMs">,
+  search: Omit<Search, "remainingMs" | "onTimeout">,
   timeoutMs: number,
 ): Promise<Finding> {
   const { harder, softer, suspects, solver } = search;
@@ -89,8 +89,9 @@ async function answer(
   const shows = async (width: number): Promise<Finding | undefined> => {
     if (changed) return undefined;
     const until = performance.now() + timeoutMs / 4;
+    const remainingMs = (): number => until - performance.now();
     const found = await findExamples(
-      { ...search, remainingMs: () => until - performance.now() },
+      { ...search, remainingMs, onTimeout: () => (timedOut = true) },
       width,
     );
     return found[0] && { examples: found.map((one) => exampleOf(one, direction === "looser")) };
@@ -107,7 +108,10 @@ async function answer(
       (harder.rules.length > suspects.length ? await proves(harder, softer) : undefined) ??
       (await shows(5));
     const doubt = (): string =>
-      changed ?? (timedOut ? "the solver ran out of time" : whyUnproved(harder, suspects));
+      changed ??
+      (timedOut
+        ? "the solver ran out of time, which --timeout raises"
+        : whyUnproved(harder, suspects));
     return finding ?? { examples: [], doubt: doubt() };
   } catch (error) {
     if (error instanceof TooLarge)
@@ -170,7 +174,7 @@ function otherToolChanges(before: RuleSetIr, after: RuleSetIr): Change[] {
     text,
     effect: isLooser ? "looser" : "stricter",
   });
-  const changes = [];
+  const changes: Change[] = [];
   if (before.unruled !== after.unruled) {
     const text = `unruled: ${before.unruled} → ${after.unruled}`;
     changes.push(change(text, RANKS[after.unruled] < RANKS[before.unruled]));
@@ -179,6 +183,11 @@ function otherToolChanges(before: RuleSetIr, after: RuleSetIr): Change[] {
   if (before.hasDefinitions !== after.hasDefinitions && undefinedIn.unruled !== "block") {
     const text = `A name outside the definitions is ${after.hasDefinitions ? "now" : "no longer"} blocked.`;
     changes.push(change(text, before.hasDefinitions));
+  }
+  const dropped = [...before.context.keys()].filter((key) => !after.context.has(key));
+  if (before.declaresContext && after.declaresContext && dropped.length > 0) {
+    const text = `An approval is no longer bound to ctx.${dropped.join(", ctx.")}, so more calls can spend it.`;
+    changes.push({ kind: "tool", text, effect: "unknown" });
   }
   return changes;
 }
