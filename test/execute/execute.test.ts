@@ -87,6 +87,13 @@ describe("trusted context", () => {
     expect(() => rail.wrap("other", ok)).toThrow("no tool `other`");
   });
 
+  test("binds an approval though no rule reads it", async () => {
+    const rail = await closingRail({ tools: { pay: { args: pay.args } } });
+    const payAs = (user) => rail.execute("pay", { amount: 500 }, { user }, ok);
+    await rail.approve((await payAs("ana")).approvalId, by);
+    expect([summary(await payAs("eve")), summary(await payAs("ana"))]).toEqual(["held", "ran"]);
+  });
+
   test("binds an approval by its declared keys, or else by all", async () => {
     class Session {
       requestId = crypto.randomUUID();
@@ -106,6 +113,16 @@ describe("trusted context", () => {
       expect(summary(await rail.execute("pay", { amount: 500 }, new Session(), ok))).toBe(second);
     }
   });
+});
+
+test.each([
+  [new Date(0), new Date(1)],
+  [["a", "b"], ["a,stringb"]],
+])("an approval of %j does not run %j", async (approved, other) => {
+  const rail = await closingRail(rules);
+  const payTo = (to) => rail.execute("pay", { amount: 500, to }, ana, ok);
+  await rail.approve((await payTo(approved)).approvalId, by);
+  expect([summary(await payTo(other)), summary(await payTo(approved))]).toEqual(["held", "ran"]);
 });
 
 test("settings that would mislead are refused at the start", async () => {
@@ -174,6 +191,26 @@ onEachStore(
       ]);
       expect(tool).toHaveBeenCalledOnce();
       await expect(rail.approve(approvalId, by)).rejects.toThrow("is spent");
+    });
+
+    test("a request that a newer one has replaced cannot be approved", async () => {
+      const clock = { now: "2026-01-01" };
+      const rail = await start(
+        { tools: { t: { policy: [false, 'now < timestamp("2026-01-01T00:01:00Z")'] } } },
+        { now: () => new Date(clock.now) },
+      );
+      const { approvalId } = await rail.execute("t", {}, ana, ok);
+      clock.now = "2026-01-01T00:02:00Z";
+      expect((await rail.execute("t", {}, ana, ok)).approvalId).not.toBe(approvalId);
+      await expect(rail.approve(approvalId, by)).rejects.toThrow("is withdrawn");
+    });
+
+    test("an approval that has expired runs nothing", async () => {
+      const clock = { now: Date.now() };
+      const rail = await start(rules, { approvalTtlMs: 1000, now: () => new Date(clock.now) });
+      await rail.approve((await rail.execute("pay", { amount: 500 }, ana, ok)).approvalId, by);
+      clock.now += 1000;
+      expect(summary(await rail.execute("pay", { amount: 500 }, ana, ok))).toBe("held");
     });
 
     test("a request is settled once, by someone with a name", async () => {

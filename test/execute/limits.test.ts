@@ -74,6 +74,20 @@ onEachStore((fresh) => {
     ]);
   });
 
+  test("a policy and a limit on a `let` value both apply", async () => {
+    const tool = {
+      let: { total: "amount * 2" },
+      args: { amount: { policy: { expr: "amount > 0", on_fail: "block" } } },
+      limits: [{ sum: "total", window: "1h", max: 10 }],
+    };
+    const pay = await paying({ tools: { pay: tool } });
+    expect([await pay(0), await pay(5), await pay(1)]).toEqual([
+      "blocked: policy_failed",
+      "ran",
+      "held",
+    ]);
+  });
+
   test("the window slides", async () => {
     const pay = await paying(limited({ count: true, window: "2h", max: 2, on_fail: "block" }));
     const after = (ms) => ((pay.clock.now += ms), pay(1));

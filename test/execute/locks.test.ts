@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
+import { inProcess } from "../../runtime/execute/in-process.js";
 import { closingRail, gate, summary, tally } from "../support/executing.js";
 import { onEachStore } from "../support/stores.js";
 
@@ -116,6 +117,20 @@ describe("a call waits for another", () => {
   });
 });
 
+test.each([
+  [2, 20_000, "ran"],
+  [Infinity, 50, "blocked: lock_timeout"],
+])(
+  "a lock that the store refuses %d times, in %d ms: %s",
+  async (times, lockTimeoutMs, expected) => {
+    const lock = async () => times-- <= 0;
+    const store = { ...inProcess, attach: (agent) => ({ ...inProcess.attach(agent), lock }) };
+    const rail = await closingRail({ tools: { t: byId } }, { sources, store, lockTimeoutMs });
+    const tool = () => expect(times).toBe(-1);
+    expect(summary(await rail.execute("t", { id: "a" }, {}, tool))).toBe(expected);
+  },
+);
+
 onEachStore(
   (fresh) => {
     const pair = { args: { from: byId.args.id, to: byId.args.id } };
@@ -182,6 +197,19 @@ onEachStore(
       finish.open();
       await left;
       expect(summary(await rail.execute("t", { id: "a" }, {}, ok))).toBe("ran");
+    });
+
+    test("a call that a tool makes after it has ended waits like any other", async () => {
+      const rail = await start({ lockTimeoutMs: 200 });
+      const [started, finish] = [gate(), gate()];
+      let late;
+      await rail.execute("t", { id: "a" }, {}, () => {
+        late = started.then(() => rail.execute("t", { id: "a" }, {}, ok));
+      });
+      const other = rail.execute("t", { id: "a" }, {}, () => (started.open(), finish));
+      const result = await late;
+      finish.open();
+      expect([result, await other].map(summary)).toEqual(["blocked: lock_timeout", "ran"]);
     });
 
     test("a monitored tool that got no lock lends none to its own calls", async () => {

@@ -58,6 +58,10 @@ describe("a column match", () => {
     expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe("allow");
   });
 
+  test.each([[["a"]], [{ a: 1 }], ["[1]"], ['{"a":1}']])("%j is not empty", async (c) => {
+    expect(await matches({ column: "c", op: "empty" }, [{ c }])).toBe(FAILED);
+  });
+
   test("JSON has one size, whether it comes as text or not", async () => {
     for (const c of [["a"], '["a"]', '{"a": 1}', "["]) {
       expect(await matches({ expr: "size(row.c) == 1" }, [{ c }])).toBe("allow");

@@ -94,6 +94,35 @@ test("a failed `let` fails only the rules that reach it", async () => {
   expect(await decide({ amount: 9 })).toBe(UNAVAILABLE);
 });
 
+test("a tool with lookups blocks arguments that are no object, or cannot be read", async () => {
+  const tool = { args: { id: { optional: true, ...ground(ask("SELECT %(value)s")) } } };
+  const decide = await guardOf(tool, recording([]));
+  const { proxy, revoke } = Proxy.revocable({}, {});
+  revoke();
+  for (const args of ['{"id": 1}', [{ id: 1 }], new Map([["id", 1]]), proxy])
+    expect(await decide(args)).toBe("block: invalid_argument");
+});
+
+describe("an answer", () => {
+  const answering = (answer) => ({ lookup: () => answer, close: async () => {} });
+  const verdictOn = async (check, answer) => (await checkOf(check, answering(answer)))({ id: "x" });
+
+  test("whose keys matched loosely must pass both as it is and with the exact rows", async () => {
+    const loose = { rows: [{ n: 1 }], exactRows: [] };
+    expect(await verdictOn({}, loose)).toBe("block: grounding_failed");
+    expect(await verdictOn({ expect: "absent" }, loose)).toBe("block: grounding_failed");
+    expect(await verdictOn({}, { rows: [{ n: 1 }, { n: 2 }], exactRows: [{ n: 1 }] })).toBe(
+      "allow",
+    );
+  });
+
+  test("that is one object is read, but not counted", async () => {
+    const envelope = { rows: [{ n: 1 }], form: "object" };
+    expect(await verdictOn({ match: [{ column: "n", value: 1 }] }, envelope)).toBe("allow");
+    expect(await verdictOn({ match: [{ rows: "lte", value: 1 }] }, envelope)).toBe(UNAVAILABLE);
+  });
+});
+
 test("a named check takes local keys, and adds local matches to its own", async () => {
   const checks = { own: ask("SELECT %(value)s", { match: [{ column: "owner", ctx: "user" }] }) };
   const local = { use: "own", on_fail: "hold", match: [{ column: "open", value: true }] };
@@ -109,6 +138,14 @@ test("a named check takes local keys, and adds local matches to its own", async 
   expect((await rail.decide("t", { id: "open" }, { user: "v" })).reasons).toMatchObject([
     { rule: "t/id/own" },
   ]);
+});
+
+test("each named check sends its own query", async () => {
+  const checks = { known: ask("SELECT 1"), paid: ask("SELECT 2") };
+  const tools = { t: { args: { id: ground({ use: "known" }, { use: "paid" }) } } };
+  const db = ({ query }) => (query === "SELECT 1" ? [{}] : []);
+  const rail = await railOf({ checks, tools }, { sources: { db } });
+  expect((await rail.decide("t", { id: "x" })).reasons).toMatchObject([{ rule: "t/id/paid" }]);
 });
 
 describe("a placeholder", () => {
@@ -176,6 +213,13 @@ describe("a placeholder", () => {
     for (const id of [5, "2026-01-01"]) expect(await decide({ id })).toBe("allow");
     for (const id of ["5", "abc", true])
       expect(await decide({ id })).toBe("block: invalid_argument");
+  });
+
+  test("in a path is never empty, and never steps to another path", async () => {
+    const decide = await checkOf({ path: "/orders/{value}" }, () => [{}]);
+    for (const id of ["a..b", "...", ".a", 1.5]) expect(await decide({ id })).toBe("allow");
+    for (const id of ["", ".", "..", "../a", "a/..", "a\\.\\b", "..;a"])
+      expect(await decide({ id }), id).toBe("block: invalid_argument");
   });
 
   test("in a path reaches a function already encoded", async () => {
