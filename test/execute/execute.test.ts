@@ -213,6 +213,18 @@ onEachStore(
       expect(summary(await rail.execute("pay", { amount: 500 }, ana, ok))).toBe("held");
     });
 
+    test("a request cannot be approved once its call has run without it", async () => {
+      const clock = { now: "2026-01-01" };
+      const rail = await start(
+        { tools: { t: { policy: 'now > timestamp("2026-01-01T00:01:00Z")' } } },
+        { now: () => new Date(clock.now) },
+      );
+      const { approvalId } = await rail.execute("t", {}, ana, ok);
+      clock.now = "2026-01-01T00:02:00Z";
+      expect(summary(await rail.execute("t", {}, ana, ok))).toBe("ran");
+      await expect(rail.approve(approvalId, by)).rejects.toThrow("is withdrawn");
+    });
+
     test("a request is settled once, by someone with a name", async () => {
       const rail = await start();
       const { approvalId } = await rail.execute("pay", { amount: 500 }, ana, ok);
