@@ -13,7 +13,10 @@ function project() {
   const folder = folderWith({ "package.json": '{"type": "module"}' });
   const bin = join(folder, "node_modules/.bin");
   mkdirSync(bin, { recursive: true });
-  for (const name of /^npm install (.*)/m.exec(page)[1].split(" ")) {
+  for (const name of /^npm install (.*)/m
+    .exec(page)[1]
+    .replace(/\/path\/to\/|-[\d.]+tgz|@\d+/g, "")
+    .split(" ")) {
     const target = name === "actionrail" ? root : join(root, "node_modules", name);
     symlinkSync(target, join(folder, "node_modules", name));
   }

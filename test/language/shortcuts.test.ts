@@ -88,3 +88,17 @@ test("values whose names are alike do not stand in for one another", async () =>
   expect(await decide(call(1, 10))).toBe("allow");
   expect([await decide(call(2, 1)), await decide(call(1, 11))]).toEqual([FAILED, FAILED]);
 });
+
+test.each(["lows.all(x, highs.all(y, x < y))", "lows.find(x, true) < highs.find(y, true)"])(
+  "%s does not order stored numerals by the alphabet",
+  async (policy) => {
+    const found = { source: "db", query: "SELECT low, high FROM t" };
+    const tool = {
+      let: { found, lows: "found.map(r, r.low)", highs: "found.map(r, r.high)" },
+      policy,
+    };
+    const decideOn = async (row) => (await guardOf(tool, { sources: { db: () => [row] } }))({});
+    expect(await decideOn({ low: 200, high: 1000 })).toBe("allow");
+    expect(await decideOn({ low: "1000", high: "200" })).toBe("block: evaluation_error");
+  },
+);
