@@ -58,6 +58,21 @@ const parts = {
     "@eslint-community/regexpp",
     "tsx",
   ],
+  "console/": [
+    "runtime/",
+    "runtime/store/",
+    "compiler/",
+    "node:",
+    "hono",
+    "@hono/",
+    "zod",
+    "csv-stringify",
+    "undici",
+    "react",
+    "@tanstack/",
+    "wouter",
+    "lucide-react",
+  ],
   "generated/": ["actionrail/runtime"],
 };
 
@@ -73,7 +88,7 @@ function importsOf(file) {
 test.each(Object.entries(parts))("%s imports only %j", (part, allowed) => {
   const files = readdirSync(join(root, part.split("/")[0]), { recursive: true })
     .map((name) => `${part.split("/")[0]}/${name}`)
-    .filter((file) => file.endsWith(".ts") && partOf(file) === part);
+    .filter((file) => /\.tsx?$/.test(file) && partOf(file) === part);
   const isAllowed = (path) =>
     partOf(path)
       ? [part, ...allowed].includes(partOf(path))

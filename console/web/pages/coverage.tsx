@@ -1,6 +1,7 @@
 import { Check, Download, Plus, ShieldCheck } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link } from "wouter";
+import { totalOf } from "../../../runtime/store/overview/counts.js";
 import type {
   AgentCoverage,
   Protection,
@@ -9,7 +10,6 @@ import type {
 import { useCanChange, useLive, withQuery } from "../api.js";
 import { count } from "../format.js";
 import { Badge, type Tone } from "../parts/badges.js";
-import { totalOf } from "../parts/chart.js";
 import { Empty, Heading, Loaded } from "../parts/page.js";
 import { Text } from "../parts/text.js";
 import { RegisterTool, StarterRule } from "./tool-drawers.js";

@@ -1,12 +1,9 @@
 import { useState, type ReactNode } from "react";
-import type { Counts, Timeline } from "../../../runtime/store/overview/types.js";
+import { totalOf } from "../../../runtime/store/overview/counts.js";
+import type { Timeline } from "../../../runtime/store/overview/types.js";
 import type { Sent } from "../api.js";
 import { clock, count } from "../format.js";
 import { outcomes, OUTCOMES } from "./badges.js";
-
-export function totalOf({ allow, hold, block }: Counts): number {
-  return allow + hold + block;
-}
 
 /** Stacked bars. Pointing at one shows its counts, and a click narrows the page to its time. */
 export function Chart({
