@@ -100,7 +100,7 @@ test.each([
   [["compil"]],
   [["compile", "--format", "xml"]],
   [["compile", "--out", "actionrail.yaml"]],
-  [["decide"]],
+  [["proxy"]],
 ])("%j is wrong usage", async (args) => {
   const { code, stderr } = await cli(args, { cwd: folderWith({ "actionrail.yaml": good }) });
   expect(code).toBe(2);

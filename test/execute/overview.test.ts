@@ -155,19 +155,21 @@ onEachStore((fresh, kind) => {
       .toEqual([2]);
   });
 
-  test.runIf(kind === "PostgreSQL")("a call that commits late is not sealed out", async () => {
-    const { place, overview } = await reader();
-    const at = Date.now() - 1000;
-    const slow = new pg.Client(place.spec.url);
-    await slow.connect();
-    onTestFinished(() => slow.end());
-    await slow.query(`BEGIN; ${inserting([{ id: "late", at }])}`);
-    await place.sql(inserting([2, 9 * SEGMENT_SIZE].map((seq) => ({ seq, id: `c${seq}`, at }))));
-    expect(total(await overview.timeline({}))).toBe(2);
-    await slow.query("COMMIT");
-    expect(total(await overview.timeline({}))).toBe(3);
-    expect(await place.sql("SELECT calls::int FROM actionrail_segments")).toEqual([{ calls: 2 }]);
-  });
+  // SQLite has one writer at a time.
+  if (kind === "PostgreSQL")
+    test("a call that commits late is not sealed out", async () => {
+      const { place, overview } = await reader();
+      const at = Date.now() - 1000;
+      const slow = new pg.Client(place.spec.url);
+      await slow.connect();
+      onTestFinished(() => slow.end());
+      await slow.query(`BEGIN; ${inserting([{ id: "late", at }])}`);
+      await place.sql(inserting([2, 9 * SEGMENT_SIZE].map((seq) => ({ seq, id: `c${seq}`, at }))));
+      expect(total(await overview.timeline({}))).toBe(2);
+      await slow.query("COMMIT");
+      expect(total(await overview.timeline({}))).toBe(3);
+      expect(await place.sql("SELECT calls::int FROM actionrail_segments")).toEqual([{ calls: 2 }]);
+    });
 
   test("an empty store has empty pages, and a bad limit is refused", async () => {
     const { overview } = await reader();
