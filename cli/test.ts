@@ -2,10 +2,8 @@ import { format as formatPath, parse as parsePath } from "node:path";
 import { untestedRules } from "../compiler/analyze/tested-rules.js";
 import { checkCases } from "../compiler/check/check-cases.js";
 import type { RuleSetIr } from "../compiler/check/ir.js";
-import { Diagnostics } from "../compiler/diagnostics/diagnostics.js";
-import { checkFile } from "../compiler/index.js";
-import { readCases, type CasesSpec } from "../compiler/read/read-cases.js";
-import { SourceFile } from "../compiler/source-file.js";
+import { checkFile, diagnosticsFor } from "../compiler/index.js";
+import { readCases } from "../compiler/read/read-cases.js";
 import type { SourceAdapter } from "../runtime/source.js";
 import { FixtureFile } from "./cases/fixture-file.js";
 import { errorsOf, printRun, writeJunit, type TestRun } from "./cases/report.js";
@@ -50,7 +48,8 @@ async function runFiles(
   options: TestOptions,
 ): Promise<TestRun> {
   const { ir, ...rules } = await checkFile(rulesPath, readText);
-  const { spec, found } = readCaseFile(casesPath);
+  const found = diagnosticsFor(casesPath, readText);
+  const spec = found.hasErrors ? undefined : readCases(found);
   const { file } = found;
   if (ir && spec) checkCases(spec, ir, found);
   if (!ir || !spec || found.hasErrors)
@@ -72,19 +71,6 @@ async function runFiles(
     diagnostics: [...rules.diagnostics, ...found.list()],
     ran: { ir, results, untested },
   };
-}
-
-function readCaseFile(path: string): { spec?: CasesSpec | undefined; found: Diagnostics } {
-  let text;
-  try {
-    text = readText(path);
-  } catch (error) {
-    const found = new Diagnostics(new SourceFile(path, ""));
-    found.report("file_unreadable", null, (error as Error).message);
-    return { found };
-  }
-  const found = new Diagnostics(new SourceFile(path, text));
-  return { spec: readCases(found), found };
 }
 
 async function openLive(

@@ -34,16 +34,22 @@ export async function checkFile(path: string, readText: ReadText): Promise<Check
   return checkPhase(read, hasPostgres ? await loadPostgresParser() : undefined);
 }
 
-export function readPhase(path: string, readText: ReadText): Read {
+/** Holds the file's text, or else the error that says why it cannot be read. */
+export function diagnosticsFor(path: string, readText: ReadText): Diagnostics {
   let text;
   try {
     text = readText(path);
   } catch (error) {
     const diagnostics = new Diagnostics(new SourceFile(path, ""));
     diagnostics.report("file_unreadable", null, (error as Error).message);
-    return { diagnostics };
+    return diagnostics;
   }
-  const diagnostics = new Diagnostics(new SourceFile(path, text));
+  return new Diagnostics(new SourceFile(path, text));
+}
+
+export function readPhase(path: string, readText: ReadText): Read {
+  const diagnostics = diagnosticsFor(path, readText);
+  if (diagnostics.hasErrors) return { diagnostics };
   const spec = readRules(diagnostics);
   if (!spec?.definitions) return { diagnostics, spec };
   const definitions = loadDefinitions(spec.definitions, readText, diagnostics);

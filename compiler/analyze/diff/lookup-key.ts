@@ -9,8 +9,17 @@ const PATIENCE = /timeout|^max_connections$/;
 /** Dialects disagree on where such a quote or comment ends, and so on which spaces matter. */
 const DIALECTAL = /[\\#$[]|--|\/\*/;
 
+/** A lookup belongs to one rule set, and is asked about for every call that is tried or replayed. */
+const keys = new WeakMap<Lookup, string>();
+
 /** The same text for lookups that get the same answer for the same values, and for no others. */
-export function lookupKey(
+export function lookupKey(lookup: Lookup, ir: RuleSetIr): string {
+  let key = keys.get(lookup);
+  if (key === undefined) keys.set(lookup, (key = keyOf(lookup, ir)));
+  return key;
+}
+
+function keyOf(
   { source, query, path, params, select, notFound, exact }: Lookup,
   { sources }: RuleSetIr,
 ): string {
