@@ -260,3 +260,10 @@ describe("JUnit XML", () => {
     expect((await xmlOf("cases: [")).xml).toContain('<failure type="yaml_syntax"');
   });
 });
+
+test("the cases of the Console's demo test every rule", async () => {
+  const { code, stdout } = await cli(["test", "examples/console/shop.yaml", "--strict"], {
+    cwd: root,
+  });
+  expect([code, stdout]).toEqual([0, expect.stringContaining("Rules tested: 6 of 6.")]);
+});
