@@ -10,6 +10,9 @@ import { call, numberLiteral, read } from "./nodes.js";
 import { Scope, whole } from "./scope.js";
 import type { ToolScope } from "./tool-scope.js";
 
+/** Spaces and `args.`, where a bare name means the same. */
+const LAYOUT = /\s+|(?<![\w.])args\.(?!(?:args|ctx)\b)/g;
+
 export function checkLimits(tool: ToolScope): LimitIr[] {
   return tool.spec.limits.map((spec, i) => {
     const label = i === 0 ? "limit" : `limit-${i + 1}`;
@@ -37,7 +40,9 @@ export function checkLimits(tool: ToolScope): LimitIr[] {
 
 /** Without the window and the max, so that changing them keeps what has been counted. */
 function counterOf(tool: ToolScope, { sum, per }: LimitSpec): string {
-  const bare = ({ value }: Text): string => value.replace(/\s+|\bargs\./g, "");
+  // In quotes or around a comment a space has a meaning, and two unlike limits must not share a total.
+  const bare = ({ value }: Text): string =>
+    /["'`]|\/\//.test(value) ? value.trim() : value.replace(LAYOUT, "");
   return [
     tool.spec.name.value,
     sum ? `sum ${bare(sum)}` : "count",
