@@ -1,10 +1,9 @@
 // The proxy as a Streamable HTTP server.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import { createAdaptorServer } from "@hono/node-server";
 import {
   hostHeaderValidationResponse,
   isLegacyRequest,
@@ -93,9 +92,10 @@ export async function listen(
     return transport.handleRequest(request);
   }
 
-  const server = createServer(
-    (incoming, outgoing) => void serve(incoming, outgoing, answer).catch(() => outgoing.destroy()),
-  );
+  const server = createAdaptorServer({
+    fetch: (request, { outgoing }) => answer(request, (cleanUp) => outgoing.once("close", cleanUp)),
+    overrideGlobalObjects: false,
+  }) as Server;
   await once(server.listen(port, host), "listening");
   const { address, family, port: bound } = server.address() as AddressInfo;
   return {
@@ -109,22 +109,4 @@ export async function listen(
       server.closeAllConnections();
     },
   };
-}
-
-async function serve(
-  incoming: IncomingMessage,
-  outgoing: ServerResponse,
-  answer: (request: Request, whenDone: (cleanUp: () => void) => void) => Promise<Response>,
-): Promise<void> {
-  const { method = "GET", url = "/" } = incoming;
-  const body = method === "POST" ? (Readable.toWeb(incoming) as ReadableStream) : null;
-  const request = new Request(new URL(url, "http://proxy"), {
-    method,
-    headers: incoming.headers as Record<string, string>,
-    body,
-    duplex: "half",
-  });
-  const response = await answer(request, (cleanUp) => outgoing.once("close", cleanUp));
-  outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
-  await pipeline(response.body ? Readable.fromWeb(response.body) : Readable.from([]), outgoing);
 }

@@ -11,8 +11,13 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import type { Gate } from "../../runtime/adapters/gate.js";
-import { errorResult, type Asking, type Elicitations } from "../../runtime/adapters/mcp-review.js";
-import { isObject, type Fields } from "../../runtime/values/read.js";
+import {
+  errorResult,
+  showsForms,
+  type Asking,
+  type Elicitations,
+} from "../../runtime/adapters/mcp-review.js";
+import type { Fields } from "../../runtime/values/read.js";
 import type { Catalog } from "./catalog.js";
 import { Peer } from "./peer.js";
 
@@ -162,8 +167,7 @@ export class Relay {
     const capabilities = modern
       ? meta[CLIENT_CAPABILITIES_META_KEY]
       : this.#initialize?.capabilities;
-    const asks =
-      elicitations && isObject(capabilities) && capabilities["elicitation"] !== undefined;
+    const asks = elicitations && showsForms(capabilities);
     const attempt = (): ReturnType<typeof gate.run<unknown, Promise<JSONRPCMessage>>> =>
       gate.run(call.name, call.args, ctx, forward, { signal, waitMs: asks ? 0 : waitMs });
     const asking: Asking = modern

@@ -4,7 +4,8 @@ import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
 import { Gate, REJECTED, type Rail, type Stopped } from "./gate.js";
 import { contextOf, type GuardOptions } from "./picked-context.js";
-import { CallStopped, finalOutput, settle } from "./tool-wrapping.js";
+import { settle } from "./requests.js";
+import { CallStopped, finalOutput } from "./tool-wrapping.js";
 
 export { CallStopped, type GuardOptions };
 

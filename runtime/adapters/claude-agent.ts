@@ -16,6 +16,7 @@ import type {
 } from "./claude-types.js";
 import { Gate, UNCHECKED, type AdapterOptions, type Rail, type Stopped } from "./gate.js";
 import { errorResult } from "./mcp-review.js";
+import { offer } from "./requests.js";
 
 export interface HeldCall {
   readonly approvalId: string;
@@ -161,10 +162,7 @@ export function guard<
     request.signal.throwIfAborted();
     if (reviewed) {
       const { approved, by, note } = reviewed;
-      // If another reviewer was quicker, theirs is the answer that counts.
-      await rail[approved === true ? "approve" : "reject"](approvalId, { by, note }).catch(
-        () => {},
-      );
+      await offer(rail, approvalId, approved === true, { by, note });
     }
     const now = await gate.screen(name, args, ctx);
     if (now.status !== "allowed") return { behavior: "deny", message: now.message };

@@ -5,6 +5,7 @@ import { Command, END, interrupt, isGraphInterrupt, Send } from "@langchain/lang
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
 import type { Rail } from "./gate.js";
+import { oneForEachRequest, settle, type Answer } from "./requests.js";
 
 /** A call that waits for a reviewer. It is plain data. */
 export interface HeldCall {
@@ -16,7 +17,6 @@ export interface HeldCall {
   readonly interruptId: string;
 }
 
-type Answer = "approved" | "rejected";
 type Interrupts = readonly { readonly id?: string | undefined; readonly value?: unknown }[];
 
 /** What LangGraph keeps for the running task. It has no public way to look at an answer without taking it. */
@@ -39,19 +39,18 @@ export function heldCalls(paused: object): HeldCall[] {
       ? { ...(value["actionrail"] as Omit<HeldCall, "interruptId">), interruptId: id }
       : [],
   );
-  // Identical calls share a request, which can be settled only once. On resume the others find it so.
-  return [...new Map(calls.map((call) => [call.approvalId, call])).values()];
+  return oneForEachRequest(calls);
 }
 
 /** Approves the request, and gives the command that resumes this one call. */
 export async function approve(rail: Rail, held: HeldCall, review: Review): Promise<Resume> {
-  await rail.approve(held.approvalId, review);
+  await settle(rail, held.approvalId, "approved", review);
   return resume(held, "approved");
 }
 
 /** Rejects the request, and gives the command that resumes this one call. */
 export async function reject(rail: Rail, held: HeldCall, review: Review): Promise<Resume> {
-  await rail.reject(held.approvalId, review);
+  await settle(rail, held.approvalId, "rejected", review);
   return resume(held, "rejected");
 }
 

@@ -11,7 +11,8 @@ import {
   type Parsing,
 } from "./mastra-input.js";
 import { contextOf, type GuardOptions } from "./picked-context.js";
-import { CallStopped, finalOutput, settle } from "./tool-wrapping.js";
+import { settle } from "./requests.js";
+import { CallStopped, finalOutput } from "./tool-wrapping.js";
 
 export { CallStopped, type GuardOptions };
 

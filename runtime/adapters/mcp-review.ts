@@ -3,6 +3,7 @@
 import { isObject } from "../values/read.js";
 import { visible } from "../visible.js";
 import type { Rail, Stopped } from "./gate.js";
+import { offer } from "./requests.js";
 
 const KEY = "actionrail_review";
 const MAX_OPEN_QUESTIONS = 1_000;
@@ -39,6 +40,12 @@ export function errorResult({ message }: Pick<Stopped, "message">): {
   return { content: [{ type: "text", text: message }], isError: true };
 }
 
+/** By a client's capabilities. One that names no mode has forms, and one that names only `url` has none. */
+export function showsForms(capabilities: unknown): boolean {
+  const modes = isObject(capabilities) ? capabilities["elicitation"] : undefined;
+  return isObject(modes) && (!modes["url"] || Boolean(modes["form"]));
+}
+
 export class Elicitations {
   /** Each `requestState` that we gave out, with its request. One is random, and good for one answer. */
   readonly #asked = new Map<string, string>();
@@ -72,12 +79,8 @@ export class Elicitations {
     }
     const { action, content } = isObject(answer) ? answer : {};
     if (action !== "accept" && action !== "decline") return first;
-    const verb =
-      action === "accept" && isObject(content) && content["approve"] === true
-        ? "approve"
-        : "reject";
-    // If a reviewer was quicker, theirs is the answer that counts.
-    await this.rail[verb](first.approvalId, { by: "the MCP client's user" }).catch(() => {});
+    const approved = action === "accept" && isObject(content) && content["approve"] === true;
+    await offer(this.rail, first.approvalId, approved, { by: "the MCP client's user" });
     return attempt();
   }
 

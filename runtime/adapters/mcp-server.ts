@@ -1,8 +1,7 @@
 import type { AuthInfo } from "@modelcontextprotocol/server";
-import { isObject } from "../values/read.js";
 import { Gate, UNCHECKED, type AdapterOptions, type Rail } from "./gate.js";
 import { intercept, watch, type Handler } from "./mcp-registry.js";
-import { Elicitations, errorResult, type Asking, type Question } from "./mcp-review.js";
+import { Elicitations, errorResult, showsForms, type Asking, type Question } from "./mcp-review.js";
 
 type ContextOf = (
   authInfo: AuthInfo | undefined,
@@ -120,8 +119,7 @@ function askingOf(
   const capabilities = modern
     ? mcpReq.envelope?.["io.modelcontextprotocol/clientCapabilities"]
     : connection.getClientCapabilities();
-  const modes = isObject(capabilities) ? capabilities["elicitation"] : undefined;
-  if (!isObject(modes) || (modes["url"] && !modes["form"])) return undefined;
+  if (!showsForms(capabilities)) return undefined;
   if (modern) return { requestState: mcpReq.requestState(), inputResponses: mcpReq.inputResponses };
   const options = {
     signal: mcpReq?.signal ?? signal,

@@ -9,6 +9,7 @@ import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
 import { Gate, REJECTED, type DiscoveredTool, type Rail, type Stopped } from "./gate.js";
 import { withContext, type GuardOptions } from "./picked-context.js";
+import { oneForEachRequest, settle } from "./requests.js";
 
 export type { GuardOptions };
 
@@ -54,8 +55,7 @@ export function heldCalls(state: State): HeldCall[] {
     const { approvalId } = stop;
     return { approvalId, tool: call.name, callId: call.callId, arguments: call.arguments };
   });
-  // Identical calls share a request, which can be settled only once. On resume the others find it so.
-  return [...new Map(calls.map((call) => [call.approvalId, call])).values()];
+  return oneForEachRequest(calls);
 }
 
 /** Approves the request and its interruption, and gives the state to run again. */
@@ -66,7 +66,7 @@ export async function approve<Paused extends State>(
   review: Review,
 ): Promise<Paused> {
   const item = interruptionOf(state, held);
-  await rail.approve(held.approvalId, review);
+  await settle(rail, held.approvalId, "approved", review);
   state.approve(item);
   return state;
 }
@@ -79,7 +79,7 @@ export async function reject<Paused extends State>(
   review: Review,
 ): Promise<Paused> {
   const item = interruptionOf(state, held);
-  await rail.reject(held.approvalId, review);
+  await settle(rail, held.approvalId, "rejected", review);
   state.reject(item, { message: REJECTED });
   return state;
 }

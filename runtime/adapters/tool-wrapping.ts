@@ -1,7 +1,5 @@
 // For frameworks that are guarded by replacing each tool's `execute`: the AI SDK and Mastra.
-import { internalsOf } from "../action-runtime.js";
-import type { Review } from "../execute/ledger.js";
-import type { Rail, Stopped } from "./gate.js";
+import type { Stopped } from "./gate.js";
 
 /** Thrown in place of a result, which would have to fit the tool's output type and `toModelOutput`. */
 export class CallStopped extends Error {
@@ -28,19 +26,4 @@ export async function finalOutput(result: unknown): Promise<unknown> {
   let last: unknown;
   for await (last of result as AsyncIterable<unknown>);
   return last;
-}
-
-/** The same answer may be given again: identical calls share a request, and others can settle it too. */
-export async function settle(
-  rail: Rail,
-  approvalId: string | undefined,
-  answer: "approved" | "rejected",
-  review: Review,
-): Promise<void> {
-  if (approvalId === undefined) return;
-  try {
-    await rail[answer === "approved" ? "approve" : "reject"](approvalId, review);
-  } catch (error) {
-    if ((await internalsOf(rail).host.ledger.statusOf(approvalId)) !== answer) throw error;
-  }
 }

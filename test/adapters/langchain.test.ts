@@ -106,6 +106,14 @@ describe.each([
     expect(told()).toEqual(["refunded"]);
   });
 
+  test("a request that was settled elsewhere takes the same answer again, and not the other", async () => {
+    const { send, rail, held, refunds } = await paused(build);
+    await rail.approve(held.approvalId, review);
+    await expect(reject(rail, held, review)).rejects.toThrow("approved, not pending");
+    await send(await approve(rail, held, review));
+    expect(refunds).toHaveLength(1);
+  });
+
   test("a rejection sticks when the rule would now allow", async () => {
     const { send, rail, held, orders, refunds, told, seen } = await paused(build);
     orders.A.ceiling = 1000;

@@ -268,6 +268,14 @@ describe("a hold", () => {
     expect(refunds).toHaveLength(1);
   });
 
+  test("that was settled elsewhere takes the same answer again, and not the other", async () => {
+    const { agent, rail, state, held, refunds } = await paused();
+    await rail.approve(held.approvalId, review);
+    await expect(reject(rail, state, held, review)).rejects.toThrow("approved, not pending");
+    await run(agent, await approve(rail, state, held, review));
+    expect(refunds).toHaveLength(1);
+  });
+
   test("of an MCP server's tool runs once approved", async () => {
     const sent = [];
     const callTool = async (_, args) => [{ type: "text", text: String(sent.push(args)) }];

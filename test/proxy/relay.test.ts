@@ -63,6 +63,19 @@ describe.each([
   });
 });
 
+test.each(["2025", "2026"])("a client of %s that shows no forms is not asked", async (revision) => {
+  const options = { revision, elicit: vi.fn(), modes: { url: {} } };
+  const { call } = await proxyClient(proxyFolder(rules).cwd, ["--elicit", ...flags], options);
+  expect(await call("refund", { order: "a", amount: 500 })).toMatch(/^!Held/);
+});
+
+test("over HTTP a call past the limit is refused, and the next is served", async () => {
+  const { cwd, effects } = proxyFolder(rules);
+  const { call } = await proxyClient(cwd, flags, { over: "HTTP" });
+  await expect(call("refund", { order: "a".repeat(10_000_000) })).rejects.toThrow(/413|too large/i);
+  expect([await call("refund", { order: "b" }), effects()]).toEqual(["done", [{ order: "b" }]]);
+});
+
 test("a call that the server might read otherwise than the rules is blocked", async () => {
   const { cwd, effects } = proxyFolder(rules);
   const changed = gate();

@@ -30,12 +30,12 @@ export async function listeningProxy(cwd, flags, env) {
 export async function proxyClient(
   cwd,
   flags,
-  { over = "stdio", revision = "2025", elicit, env } = {},
+  { over = "stdio", revision = "2025", elicit, modes = {}, env } = {},
 ) {
   const versionNegotiation = { mode: revision === "2025" ? "legacy" : { pin: "2026-07-28" } };
   const client = new Client(
     { name: "test", version: "1" },
-    { versionNegotiation, capabilities: elicit ? { elicitation: {} } : {} },
+    { versionNegotiation, capabilities: elicit ? { elicitation: modes } : {} },
   );
   if (elicit) client.setRequestHandler("elicitation/create", ({ params }) => elicit(params));
   const command = {
