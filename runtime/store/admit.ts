@@ -1,10 +1,11 @@
 import type { Selectable } from "kysely";
 import type { Agent, Attempt, Judge, Ruling } from "../execute/ledger.js";
-import { openApproval, storable } from "./approvals.js";
+import { openApproval } from "./approvals.js";
 import { reserve, weigh } from "./charges.js";
 import type { Db, Tables } from "./schema.js";
 import { traitsOf } from "./segments/traits.js";
 import { statement } from "./statement.js";
+import { storable } from "./storable.js";
 
 const record = statement<Omit<Selectable<Tables["actionrail_activity"]>, "seq" | "finished_at">>(
   (db, row) => db.insertInto("actionrail_activity").values(row),

@@ -2,10 +2,15 @@
 import { createHash } from "node:crypto";
 import type { Agent, InventoryEntry } from "../execute/ledger.js";
 import { sourceNames } from "../rule-set.js";
-import { storable } from "./approvals.js";
-import { inChunks } from "./processes.js";
+import { inChunks } from "./batches.js";
 import { protectionOf } from "./protection.js";
 import type { Db } from "./schema.js";
+import { storable } from "./storable.js";
+
+/** Whoever writes rows that an agent's replicas share has this turn. */
+export function turnOf({ name }: Agent): string {
+  return `agent ${name}`;
+}
 
 export async function register(
   db: Db,

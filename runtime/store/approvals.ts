@@ -4,15 +4,11 @@ import type { Approval, ApprovalStatus, Review } from "../execute/ledger.js";
 import type { Db, Tables } from "./schema.js";
 import type { Session } from "./session.js";
 import { statement } from "./statement.js";
+import { storable } from "./storable.js";
 
 const OPEN = ["pending", "approved", "rejected"] as const;
 
 type Row = Selectable<Tables["actionrail_approvals"]>;
-
-/** No database takes every text: PostgreSQL refuses NUL. */
-export function storable(text: string, length: number): string {
-  return String(text).slice(0, length).toWellFormed().replaceAll("\0", "\ufffd");
-}
 
 export function statusAt({ status, expires_at }: Row, now: number): ApprovalStatus {
   return expires_at <= now && (OPEN as readonly string[]).includes(status) ? "expired" : status;

@@ -21,3 +21,10 @@ export function batched<Item, Result>(
     return open.result;
   };
 }
+
+/** SQLite takes 32,766 parameters in a statement. */
+export function inChunks<T>(items: readonly T[], size = 1_000): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) =>
+    items.slice(i * size, (i + 1) * size),
+  );
+}

@@ -1,5 +1,5 @@
 import type { ToolResult } from "../execute/ledger.js";
-import { releaseLocks } from "./processes.js";
+import { releaseLocks } from "./locks.js";
 import type { Db } from "./schema.js";
 
 /** What ends a call in the store: its tool's result or, without one, the release of its locks. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { poolSizeOf, type PoolOption } from "../sources/pool.js";
 import { readSettings } from "../sources/postgres/settings.js";
 import type { Engine } from "./engine.js";
+import { DEFAULT_PATH } from "./folder.js";
 import { givenSecret, secretInFile } from "./secret.js";
 import { DEFAULT_LEASE_MS, millisOf, SqlStore, type StoreOptions } from "./sql-store.js";
 
@@ -21,7 +22,7 @@ export interface PostgresStoreOptions extends StoreOptions, PoolOption {
  * @example
  * const rail = new ActionRuntime(refunds, { sources, store: sqliteStore(".actionrail/store.db") });
  */
-export function sqliteStore(path = ".actionrail/store.db", options: StoreOptions = {}): SqlStore {
+export function sqliteStore(path = DEFAULT_PATH, options: StoreOptions = {}): SqlStore {
   if (path === "" || path === ":memory:")
     throw new TypeError("A SQLite store needs the path of a file.");
   const [file, secret] = [resolve(path), givenSecret(options.secret)];

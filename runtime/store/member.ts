@@ -11,13 +11,14 @@ import type {
 import { notify } from "../notify.js";
 import { permanent, type Sources } from "../source.js";
 import { admit } from "./admit.js";
-import { beat, register } from "./agents.js";
+import { beat, register, turnOf } from "./agents.js";
 import { findApproval, settle, statusAt } from "./approvals.js";
-import { batched, MAX_BATCH } from "./batches.js";
+import { batched, inChunks, MAX_BATCH } from "./batches.js";
 import { end, type Ending } from "./endings.js";
 import type { Engine, TransactOptions } from "./engine.js";
+import { holdsLocks, takeLocks } from "./locks.js";
 import { metaOrSet } from "./migrations.js";
-import { bury, buryTheDead, holdsLocks, inChunks, markSeen, takeLocks } from "./processes.js";
+import { bury, buryTheDead, markSeen } from "./processes.js";
 import { prune } from "./retention.js";
 import { keepRuleLists } from "./rule-lists.js";
 import type { Db } from "./schema.js";
@@ -61,7 +62,7 @@ export class Member implements Ledger {
   readonly join = untilDone(() =>
     this.session.use(async (engine) => {
       await engine.announce(this.id, this.session.deadline());
-      await this.session.transact([`agent ${this.agent.name}`], async (db) => {
+      await this.session.transact([turnOf(this.agent)], async (db) => {
         const check = this.#hash("key", "");
         if ((await metaOrSet(db, "key_check", check)) !== check)
           throw permanent("the store was made with another secret");
@@ -253,7 +254,7 @@ export class Member implements Ledger {
 
   #register(): Promise<void> {
     return this.#joinedDo(async () => {
-      await this.session.transact([`agent ${this.agent.name}`], (db) =>
+      await this.session.transact([turnOf(this.agent)], (db) =>
         register(db, this.agent, this.#discovered.values(), this.id),
       );
       this.#unregistered = false;
@@ -290,9 +291,7 @@ export class Member implements Ledger {
     await this.#meter.flush(this.session);
     await seal(this.session, SEALS_PER_BEAT);
     if (performance.now() < this.#nextPruning) return;
-    await this.session.transact([`agent ${this.agent.name}`], (db) =>
-      keepRuleLists(db, this.agent),
-    );
+    await this.session.transact([turnOf(this.agent)], (db) => keepRuleLists(db, this.agent));
     const more = await this.session.transact([SEGMENTS_TURN], (db) =>
       prune(db, this.agent.now(), this.settings.retentionMs),
     );

@@ -1,8 +1,8 @@
 // The rules of each version of a tool, without their predicates. A report names only those that objected.
 import type { Agent } from "../execute/ledger.js";
-import { storable } from "./approvals.js";
-import { inChunks } from "./processes.js";
+import { inChunks } from "./batches.js";
 import type { Db } from "./schema.js";
+import { storable } from "./storable.js";
 
 export interface ListedRule {
   readonly id: string;

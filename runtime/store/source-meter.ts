@@ -7,10 +7,11 @@ import {
   type SourceAdapter,
   type Sources,
 } from "../source.js";
-import { storable } from "./approvals.js";
+import { turnOf } from "./agents.js";
 import { HOUR_MS } from "./durations.js";
 import { addLookups, LookupTotals, type LookupRow } from "./lookup-totals.js";
 import type { Session } from "./session.js";
+import { storable } from "./storable.js";
 
 /** Times an agent's lookups in memory. Only the heartbeat writes them down. */
 export class SourceMeter {
@@ -35,7 +36,7 @@ export class SourceMeter {
     );
     this.#totals.clear();
     try {
-      await session.transact([`agent ${agent}`], async (db) => {
+      await session.transact([turnOf(this.agent)], async (db) => {
         for (const row of rows) await addLookups(db, row);
       });
     } catch (error) {

@@ -1,13 +1,15 @@
 import { resolve } from "node:path";
 import type { Deadline, TimeoutOption } from "../../deadline.js";
-import { permanent, SourceError, type Row } from "../../source.js";
-import type { ColumnKind, InspectableSource, Inspection } from "../../inspection.js";
+import { permanent, type Row } from "../../source.js";
+import type { InspectableSource } from "../../inspection.js";
 import { Pool } from "../pool.js";
 import { decodeNumber, rowReader } from "../sql/rows.js";
 import { sqlSource } from "../sql/sql-source.js";
 import { Child } from "./child.js";
 import { Database, read, type Result } from "./database.js";
 import { dialect, PROBE_ERROR, type SqliteValue } from "./dialect.js";
+import { answered, sqliteCodeOf } from "./errors.js";
+import { inspect } from "./inspect.js";
 
 const BUSY_PAUSE_MS = 5;
 const MAX_CHILDREN = 4;
@@ -94,7 +96,7 @@ export function sqlite(path: string, options: TimeoutOption = {}): InspectableSo
   }
 
   function fail(asked: Asked, cause: unknown): void {
-    if (!codeOf(cause)?.startsWith("SQLITE_BUSY")) asked.reject(asSourceError(cause));
+    if (!sqliteCodeOf(cause)?.startsWith("SQLITE_BUSY")) asked.reject(answered(cause));
     else if (asked.deadline.remainingMs === 0) asked.reject(asked.deadline.missed());
     else setTimeout(ask, BUSY_PAUSE_MS, asked);
   }
@@ -119,39 +121,4 @@ export function sqlite(path: string, options: TimeoutOption = {}): InspectableSo
 
 function decode(stored: unknown): unknown {
   return typeof stored === "bigint" || typeof stored === "number" ? decodeNumber(stored) : stored;
-}
-
-function codeOf(error: unknown): string | undefined {
-  const { code } = error as { code?: unknown };
-  return typeof code === "string" && code.startsWith("SQLITE_") ? code : undefined;
-}
-
-function asSourceError(cause: unknown): unknown {
-  const code = codeOf(cause);
-  return code === undefined ? cause : new SourceError(`the database answered ${code}`, { cause });
-}
-
-function inspect(database: Database, sql: string, parameters: SqliteValue[]): Inspection {
-  try {
-    const { statement, plan } = database.reading(() => database.prepare(sql, parameters));
-    return {
-      columns: statement.columns().map(({ name, type }) => ({ name, kind: kindOf(type ?? "") })),
-      scans: plan.flatMap(
-        (step) =>
-          /^SCAN (?!CONSTANT|\()(\S+)|^SEARCH (\S+) USING AUTOMATIC/
-            .exec(step)
-            ?.slice(1)
-            .find(Boolean) ?? [],
-      ),
-    };
-  } catch (error) {
-    if (codeOf(error) !== "SQLITE_ERROR") throw asSourceError(error);
-    return { refusal: (error as Error).message };
-  }
-}
-
-/** By SQLite's rules of affinity. A column declared as a date or a boolean may hold anything. */
-function kindOf(declared: string): ColumnKind {
-  if (/CHAR|CLOB|TEXT/i.test(declared)) return "text";
-  return /INT|REAL|FLOA|DOUB|NUMERIC|DECIMAL/i.test(declared) ? "number" : "other";
 }

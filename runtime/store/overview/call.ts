@@ -1,7 +1,8 @@
-import { findApproval, storable } from "../approvals.js";
+import { findApproval } from "../approvals.js";
 import { activityRecord, approvalRecord } from "../records.js";
 import { ruleListsOf } from "../rule-lists.js";
 import type { Db } from "../schema.js";
+import { storable } from "../storable.js";
 import { ruleResults } from "./rule-results.js";
 import type { ActivityDetail } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { inChunks } from "../processes.js";
+import { inChunks } from "../batches.js";
 import { activityRecord, type ActivityRecord } from "../records.js";
 import type { SegmentReader } from "../segments/reader.js";
 import type { Session } from "../session.js";

@@ -1,7 +1,7 @@
 // Tools that a person has listed, as no agent reports them. They are apart from the inventory, which
 // each start of an agent replaces.
-import { storable } from "../approvals.js";
 import type { Db } from "../schema.js";
+import { storable } from "../storable.js";
 import type { RegisteredTool } from "./types.js";
 
 const MAX_NAME = 200;
