@@ -9,7 +9,8 @@ export interface TimeoutOption {
 }
 
 export function timeoutOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: TimeoutOption): number {
-  if (timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS) return timeoutMs;
+  if (typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)
+    return timeoutMs;
   throw new TypeError("A Source's timeout must be a positive number.");
 }
 

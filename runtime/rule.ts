@@ -24,7 +24,7 @@ export class Rule {
   ) {
     const argument = settings.argument ?? null;
     this.failure = Object.freeze({ code, outcome: settings.onFail, argument, rule: id });
-    this.onlyFailure = new Verdict(settings.onFail, Object.freeze([this.failure]));
+    this.onlyFailure = new Verdict(settings.onFail, Object.freeze([this.failure]), true);
   }
 
   /** Anything thrown blocks. Only our own faults are described: other errors may quote values. */

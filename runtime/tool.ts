@@ -61,7 +61,7 @@ const nothing: Fields = Object.freeze({});
 /** A tool whose rules need no Source. */
 export class Tool<const Name extends string = string, Args = unknown> implements Typed<Args> {
   declare readonly argsType?: Args;
-  readonly #allow = new Verdict("allow", noReasons);
+  readonly #allow = new Verdict("allow", noReasons, true);
 
   constructor(readonly settings: PolicySettings<Name>) {}
 
@@ -123,8 +123,7 @@ export class GroundedTool<
 
 function decisionOn(verdict: Verdict, tool: ToolSettings, args: Fields): Decision {
   const decision = new Decision(tool, verdict.outcome, true, verdict.reasons, tool.shown?.(args));
-  // Only the verdicts that are made once have frozen reasons.
-  if (!tool.shown && Object.isFrozen(verdict.reasons)) Object.freeze((verdict.decision = decision));
+  if (!tool.shown && verdict.shared) Object.freeze((verdict.decision = decision));
   return decision;
 }
 

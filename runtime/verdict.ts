@@ -1,14 +1,16 @@
 import type { Decision } from "./decision.js";
 import type { Outcome, Reason } from "./reason.js";
 
-/** What the rules have found so far. The usual ones are made once, so that a call allocates none. */
+/** What the rules have found so far. */
 export class Verdict {
-  /** Set on those, for a tool that shows no value: their Decision is then the same for every call. */
+  /** Set on a shared one, for a tool that shows no value: its Decision is then the same for every call. */
   decision: Decision | undefined = undefined;
 
   constructor(
     readonly outcome: Outcome,
     readonly reasons: readonly Reason[],
+    /** The usual ones are made once for a tool, so that a call allocates none. */
+    readonly shared?: true,
   ) {}
 
   with(reason: Reason): Verdict {

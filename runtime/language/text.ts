@@ -19,9 +19,14 @@ const escapes: Readonly<Record<string, string>> = {
   '"': '\\"',
 };
 
+/** No text is so long that rounding a large one would matter. */
+function wholeNumber(value: Num): number {
+  return Number(String(integer(value)));
+}
+
 /** The UTF-16 offset of a position, which may be the end of the text. */
 function offsetOf(text: string, position: Num): number {
-  let left = Number(String(integer(position)));
+  let left = wholeNumber(position);
   let offset = 0;
   for (; left > 0 && offset < text.length; left--) offset += widthAt(text, offset);
   if (left !== 0) throw evaluationError("a position is outside the text");
@@ -73,7 +78,7 @@ export function trim(text: string): string {
 /** A negative limit is no limit. The last piece keeps the rest of the text. */
 export function split(text: string, separator: string, limit: Num = -1): string[] {
   const pieces = separator === "" ? Array.from(text) : text.split(separator);
-  return limited(pieces, separator, Number(String(integer(limit))));
+  return limited(pieces, separator, wholeNumber(limit));
 }
 
 function limited(pieces: string[], separator: string, most: number): string[] {
@@ -83,7 +88,7 @@ function limited(pieces: string[], separator: string, most: number): string[] {
 
 /** Replaces every occurrence, or the first `limit` of them. */
 export function replace(text: string, old: string, replacement: string, limit: Num = -1): string {
-  const most = Number(String(integer(limit)));
+  const most = wholeNumber(limit);
   const pieces = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
   const gaps = text === "" && old === "" ? ["", ""] : pieces;
   return limited(gaps, old, most < 0 ? most : most + 1).join(replacement);
