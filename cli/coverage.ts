@@ -3,9 +3,9 @@ import {
   type Coverage,
   type ToolCoverage,
 } from "../compiler/analyze/coverage/index.js";
-import { loadPostgresParser } from "../compiler/check/postgres.js";
-import { checkPhase, readPhase } from "../compiler/index.js";
+import { checkFile } from "../compiler/index.js";
 import { visible } from "../runtime/visible.js";
+import { counted } from "./counted.js";
 import { printDiagnostics } from "./print-diagnostics.js";
 import { readText } from "./read-text.js";
 
@@ -20,13 +20,10 @@ const GAP = "UNPROTECTED";
 const ACCEPTED = "accepted unchecked";
 
 export async function coverage(path: string, { strict, format }: CoverageOptions): Promise<number> {
-  // Phase by phase, since the checked form has no schemas for the tools that the file leaves out.
-  const read = readPhase(path, readText);
-  const postgres = read.spec?.sources.size ? await loadPostgresParser() : undefined;
-  const { ir, diagnostics } = checkPhase(read, postgres);
+  const { ir, definitions, diagnostics } = await checkFile(path, readText);
   printDiagnostics(diagnostics, ir ? "text" : format);
   if (!ir) return 1;
-  const found = coverageOf(ir, read.definitions);
+  const found = coverageOf(ir, definitions);
   console.log(format === "json" ? JSON.stringify(found) : describe(found));
   return strict && found.gaps.length > 0 ? 1 : 0;
 }
@@ -60,17 +57,16 @@ function table(given: readonly Row[]): string[] {
 
 function summary({ gaps }: Coverage): string[] {
   if (gaps.length === 0) return ["No gap found."];
-  const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
   const tools = gaps.filter(({ argument }) => argument === undefined).length;
   const args = gaps.length - tools;
-  const lines = [`Found ${count(gaps.length, "gap")}.`];
+  const lines = [`Found ${counted(gaps.length, "gap")}.`];
   if (tools > 0)
     lines.push(
-      `${count(tools, "tool")} without a rule: write one, or \`kind: read\`, or \`unruled: hold\`.`,
+      `${counted(tools, "tool")} without a rule: write one, or \`kind: read\`, or \`unruled: hold\`.`,
     );
   if (args > 0)
     lines.push(
-      `${count(args, "argument")} that no rule reads: write a rule, or accept any value with \`policy: true\`.`,
+      `${counted(args, "argument")} that no rule reads: write a rule, or accept any value with \`policy: true\`.`,
     );
   return lines;
 }

@@ -3,7 +3,7 @@ import { checkFile } from "../compiler/index.js";
 import type { RuleSet } from "../runtime/rule-set.js";
 import type { RuntimeOptions } from "../runtime/runtime-types.js";
 import type { SourceAdapter } from "../runtime/source.js";
-import { sourceOpener, sourcesOf } from "./open-sources.js";
+import { openSources } from "./open-sources.js";
 import { printDiagnostics } from "./print-diagnostics.js";
 import { warnOnce } from "./process.js";
 import { readText } from "./read-text.js";
@@ -30,10 +30,7 @@ export async function loadChecked(
   ir: RuleSetIr,
   sourceFlags: readonly string[] | undefined,
 ): Promise<Loaded> {
-  const open = sourceOpener(ir, sourceFlags);
-  const opened = await Promise.all(
-    sourcesOf(ir).map(async (name) => [name, await open(name)] as const),
-  );
+  const opened = await openSources(ir, sourceFlags);
   const rules = await (await import("../compiler/load-module.js")).loadRuleSet(ir);
   const onSourceError: RuntimeOptions["onSourceError"] = ({ message }, { source }) =>
     warnOnce(`the Source \`${source}\` failed: ${message}`);

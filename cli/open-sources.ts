@@ -62,6 +62,17 @@ export function sourceOpener(ir: RuleSetIr, flags: readonly string[] = []): Open
   };
 }
 
+/** All that the rules ask, by name. */
+export async function openSources(
+  ir: RuleSetIr,
+  flags: readonly string[] | undefined,
+): Promise<Map<string, InspectableSource>> {
+  const open = sourceOpener(ir, flags);
+  return new Map(
+    await Promise.all(sourcesOf(ir).map(async (name) => [name, await open(name)] as const)),
+  );
+}
+
 function atAddress(
   name: string,
   url: string,

@@ -1,26 +1,31 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { DEFAULT_PATH } from "../runtime/store/folder.js";
 import { postgresStore, sqliteStore, StoreError, type SqlStore } from "../runtime/store/index.js";
 import { UsageError } from "./usage-error.js";
 
-/** The store of `--store`: `sqlite:PATH`, a plain path, or `postgres://…`. */
+/** The file that `--store` names as `sqlite:PATH` or a plain path. Undefined for `postgres://…`. */
+function fileOf(url = DEFAULT_PATH): string | undefined {
+  if (/^postgres(?:ql)?:/.test(url)) return undefined;
+  if (url.includes("://")) throw new UsageError("--store takes sqlite:PATH or postgres://…");
+  return url.replace(/^sqlite:/, "");
+}
+
 export function openStore(url: string | undefined): SqlStore {
+  const file = fileOf(url);
   try {
-    if (/^postgres(?:ql)?:/.test(url ?? "")) return postgresStore(url ?? "");
-    if (url?.includes("://")) throw new TypeError("It takes sqlite:PATH or postgres://….");
-    return sqliteStore(url?.replace(/^sqlite:/, ""));
+    return file === undefined ? postgresStore(url as string) : sqliteStore(file);
   } catch (cause) {
     throw new UsageError(`--store cannot be used. ${(cause as Error).message}`, { cause });
   }
 }
 
-/** Opening a SQLite store makes it, and an empty one would pass for a queue with nothing in it. */
-export function requireStore(url = ".actionrail/store.db"): void {
-  if (/^postgres(?:ql)?:|:\/\//.test(url)) return;
-  const path = resolve(url.replace(/^sqlite:/, ""));
-  if (!existsSync(path))
+/** Opening a SQLite store makes it, and an empty one would pass for a store with nothing in it. */
+export function requireStore(url: string | undefined): void {
+  const file = fileOf(url);
+  if (file !== undefined && !existsSync(file))
     throw new UsageError(
-      `there is no store at ${path}. Run this where the agent runs, or pass --store`,
+      `there is no store at ${resolve(file)}. Run this where the agent runs, or pass --store`,
     );
 }
 

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../compiler/diagnostics/diagnostics.js";
 import { renderGithub, renderText, toPlain } from "../compiler/diagnostics/render.js";
+import { counted } from "./counted.js";
 
 export const FORMATS = ["text", "json", "github"] as const;
 
@@ -13,7 +14,7 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[], format: For
   const color = process.stderr.isTTY && process.stderr.hasColors();
   const counts = (["error", "warning"] as const).flatMap((severity) => {
     const { length } = diagnostics.filter((diagnostic) => diagnostic.severity === severity);
-    return length === 0 ? [] : `${length} ${severity}${length === 1 ? "" : "s"}`;
+    return length === 0 ? [] : counted(length, severity);
   });
   console.error(
     [...diagnostics.map((diagnostic) => renderText(diagnostic, color)), counts.join(", ")].join(

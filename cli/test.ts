@@ -1,13 +1,11 @@
 import { format as formatPath, parse as parsePath } from "node:path";
 import { untestedRules } from "../compiler/analyze/tested-rules.js";
 import { checkCases } from "../compiler/check/check-cases.js";
-import type { RuleSetIr } from "../compiler/check/ir.js";
 import { checkFile, diagnosticsFor } from "../compiler/index.js";
 import { readCases } from "../compiler/read/read-cases.js";
-import type { SourceAdapter } from "../runtime/source.js";
 import { FixtureFile } from "./cases/fixture-file.js";
 import { errorsOf, printRun, writeJunit, type TestRun } from "./cases/report.js";
-import { sourceOpener, sourcesOf } from "./open-sources.js";
+import { openSources } from "./open-sources.js";
 import type { Format } from "./print-diagnostics.js";
 import { readText } from "./read-text.js";
 import { UsageError } from "./usage-error.js";
@@ -57,7 +55,7 @@ async function runFiles(
 
   const { runCases } = await import("./cases/run-cases.js");
   const fixtures = new FixtureFile(spec);
-  const live = options.liveSources ? await openLive(ir, options.source) : undefined;
+  const live = options.liveSources ? await openSources(ir, options.source) : undefined;
   const results = await runCases(ir, file, spec.cases, { fixtures, live }).finally(() =>
     Promise.all([...(live?.values() ?? [])].map((source) => source.close())),
   );
@@ -71,14 +69,4 @@ async function runFiles(
     diagnostics: [...rules.diagnostics, ...found.list()],
     ran: { ir, results, untested },
   };
-}
-
-async function openLive(
-  ir: RuleSetIr,
-  flags: readonly string[] | undefined,
-): Promise<Map<string, SourceAdapter>> {
-  const open = sourceOpener(ir, flags);
-  return new Map(
-    await Promise.all(sourcesOf(ir).map(async (name) => [name, await open(name)] as const)),
-  );
 }

@@ -1,6 +1,6 @@
 import type { Role } from "../runtime/store/tokens.js";
 import { visible } from "../runtime/visible.js";
-import { withStore } from "./open-store.js";
+import { requireStore, withStore } from "./open-store.js";
 import { UsageError } from "./usage-error.js";
 
 export interface TokensOptions {
@@ -20,6 +20,7 @@ export function createToken(name: string, { store: url, role }: TokensOptions): 
 }
 
 export function listTokens({ store: url }: TokensOptions): Promise<number> {
+  requireStore(url);
   return withStore(url, async ({ tokens }) => {
     const lines = (await tokens.list()).map(
       ({ name, role, createdAt }) =>
@@ -31,6 +32,7 @@ export function listTokens({ store: url }: TokensOptions): Promise<number> {
 }
 
 export function revokeToken(name: string, { store: url }: TokensOptions): Promise<number> {
+  requireStore(url);
   return withStore(url, async ({ tokens }) => {
     const existed = await tokens.revoke(name);
     if (existed) console.log(`The token of ${name} is revoked.`);

@@ -23,6 +23,8 @@ export interface Checked {
   readonly file: SourceFile;
   /** Undefined if there is an error. */
   readonly ir: RuleSetIr | undefined;
+  /** The checked form has no schemas for the tools that the file leaves out. */
+  readonly definitions: Definitions | undefined;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -69,6 +71,7 @@ export function checkPhase(
   return {
     file: diagnostics.file,
     ir: diagnostics.hasErrors ? undefined : ir,
+    definitions,
     diagnostics: diagnostics.list(),
   };
 }

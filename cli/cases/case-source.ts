@@ -5,8 +5,8 @@ import { quoted } from "../../compiler/diagnostics/entry.js";
 import { exactData, type CaseSpec } from "../../compiler/read/read-cases.js";
 import { valueAt } from "../../compiler/read/tree.js";
 import {
+  asSourceError,
   permanent,
-  SourceError,
   type Answer,
   type Bound,
   type Lookup,
@@ -66,7 +66,7 @@ export class CaseSource implements SourceAdapter {
     try {
       return await live.lookup(lookup, values);
     } catch (error) {
-      const cause = error instanceof SourceError ? error.message : "the lookup failed";
+      const cause = asSourceError(error).message;
       if (!reasons?.some(({ code }) => code === "source_unavailable"))
         this.#troubles.set(key, (found) =>
           found.report("live_source_failed", name, name.value, lookup.source, cause),

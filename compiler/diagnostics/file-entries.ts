@@ -10,15 +10,12 @@ const purposes = new Map([
 ]);
 
 export const fileEntries = {
-  file_unreadable: error("A rule file must exist and be UTF-8 text.", (cause: string) => [
+  file_unreadable: error("A rule or case file must exist and be UTF-8 text.", (cause: string) => [
     `The file cannot be read: ${cause}.`,
   ]),
   file_too_large: error(
-    "A rule file may hold 10 MB, with its aliases and named checks written out. It may have 100,000 rules and 1,000,000 YAML separators, and nest 100 levels deep.",
-    (limit: string) => [
-      `The rule file is over the limit of ${limit}.`,
-      "Split it into several rule files.",
-    ],
+    "A rule or case file may hold 10 MB, with its aliases and named checks written out. It may have 100,000 rules and 1,000,000 YAML separators, and nest 100 levels deep.",
+    (limit: string) => [`The file is over the limit of ${limit}.`, "Split it into several files."],
   ),
   yaml_syntax: error(
     "The file must be one well-formed YAML document. Text that starts with a quote, `{`, `[`, `*` or `&`, or that holds `: `, needs quotes around the whole of it.",

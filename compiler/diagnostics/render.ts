@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { visible } from "../../runtime/visible.js";
 import { catalogue } from "./catalogue.js";
 import type { Diagnostic } from "./diagnostics.js";
 
@@ -36,8 +37,8 @@ export function renderText(diagnostic: Diagnostic, color = false): string {
   const { line, column } = file.position(at?.start ?? 0);
   const margin = " ".repeat(String(line).length);
   const lines = [
-    `${paint(tone, `${severity}[${code}]`)}: ${visible(message)}`,
-    `${margin}${paint("blue", "-->")} ${visible(file.path)}${at ? `:${line}:${column}` : ""}`,
+    `${paint(tone, `${severity}[${code}]`)}: ${printable(message)}`,
+    `${margin}${paint("blue", "-->")} ${printable(file.path)}${at ? `:${line}:${column}` : ""}`,
   ];
   if (at && !catalogue[code].concealsLine) {
     const [before, marked, after] = excerpt(diagnostic, at.start, at.end);
@@ -48,7 +49,7 @@ export function renderText(diagnostic: Diagnostic, color = false): string {
       `${paint("blue", `${margin} |`)} ${" ".repeat(width(before))}${underline}`,
     );
   }
-  if (help !== undefined) lines.push(`${margin} ${paint("cyan", "= help:")} ${visible(help)}`);
+  if (help !== undefined) lines.push(`${margin} ${paint("cyan", "= help:")} ${printable(help)}`);
   return lines.join("\n");
 }
 
@@ -58,7 +59,7 @@ function excerpt({ file }: Diagnostic, start: number, end: number): [string, str
   const from =
     line.end - line.start > MAX_EXCERPT ? Math.max(line.start, start - LEAD) : line.start;
   const to = Math.min(line.end, from + MAX_EXCERPT);
-  const part = (a: number, b: number): string => visible(file.text.slice(a, Math.min(b, to)));
+  const part = (a: number, b: number): string => printable(file.text.slice(a, Math.min(b, to)));
   return [
     (from > line.start ? "…" : "") + part(from, start),
     part(start, end),
@@ -66,9 +67,8 @@ function excerpt({ file }: Diagnostic, start: number, end: number): [string, str
   ];
 }
 
-/** Rule text must not steer the terminal. */
-function visible(text: string): string {
-  return text.replaceAll("\t", "  ").replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, "\ufffd");
+function printable(text: string): string {
+  return visible(text.replaceAll("\t", "  "));
 }
 
 function width(text: string): number {

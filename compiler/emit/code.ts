@@ -1,7 +1,7 @@
 // The one place where rule text becomes code. `ts` accepts only Code, and text becomes Code only
 // through the functions here, as a literal, a checked name or a comment.
+import { visible } from "../../runtime/visible.js";
 
-const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 /** Comment openings that a compiler, linter or bundler would obey. */
 const DIRECTIVE = /^(\s*)(?=[@#/]|prettier-ignore|eslint|biome-|istanbul |[cv]8 ignore)/;
@@ -80,11 +80,6 @@ export function formatterNote(code: Code): Code {
 
 export function lines(parts: readonly Code[]): Code {
   return joined(parts, ts`\n`);
-}
-
-/** Characters that a reviewer cannot see, or that reorder a line, are spelled out. */
-function visible(text: string): string {
-  return text.replace(INVISIBLE, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
 }
 
 export function literal(value: string | number | boolean | null): Code {

@@ -13,6 +13,7 @@ export type Definitions = ReadonlyMap<string, Definition>;
 
 type Json = Readonly<Record<string, unknown>>;
 
+/** Wider than the runtime's `isObject`: a module's exports and a framework's tools are read with it too. */
 export function isJsonObject(value: unknown): value is Json {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,7 @@
-/** `JSON.parse`, but a repeated key is an error: readers differ on which of the two counts. */
+/**
+ * `JSON.parse`, but a repeated key is an error: readers differ on which of the two counts.
+ * lossless-json would find one too, but it recurses, and a schema may be of any depth.
+ */
 export function parseWithUniqueKeys(text: string): unknown {
   const value: unknown = JSON.parse(text);
   const open: Set<string>[] = [];

@@ -13,17 +13,20 @@ async function folderWithStore() {
   return cwd;
 }
 
-test.each([["list"], ["approve", "1"], ["list", "--store", "sqlite:typo.db"]])(
-  "%s does not take a missing store for an empty one",
-  async (...args) => {
-    const cwd = folderWith();
-    expect(await cli(["approvals", ...args], { cwd })).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining("there is no store at"),
-    });
-    expect(readdirSync(cwd)).toEqual([]);
-  },
-);
+test.each([
+  ["approvals", "list"],
+  ["approvals", "approve", "1"],
+  ["approvals", "list", "--store", "sqlite:typo.db"],
+  ["tokens", "list"],
+  ["tokens", "revoke", "ada"],
+])("%s %s does not take a missing store for an empty one", async (...args) => {
+  const cwd = folderWith();
+  expect(await cli(args, { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("there is no store at"),
+  });
+  expect(readdirSync(cwd)).toEqual([]);
+});
 
 test("an unknown id is named as such", async () => {
   const cwd = await folderWithStore();

@@ -165,7 +165,7 @@ describe("renderings", () => {
 
   test("control characters never reach the terminal", () => {
     const text = renderText(check('tools: {}\n"a\\e[2J\u202e": 1\n').diagnostics[0]);
-    expect(text).toContain("`a\ufffd[2J\ufffd`");
+    expect(text).toContain("`a\\u{1b}[2J\\u{202e}`");
     expect(text).not.toContain("\u202e");
   });
 });
