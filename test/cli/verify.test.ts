@@ -26,7 +26,7 @@ const withChecks = (...checks) => `tools:
 ${checks.map((check) => `            - { source: db, ${check} }`).join("\n")}
 `;
 
-for (const name of ["SQLite", "PostgreSQL", "MariaDB"]) {
+for (const name of ["SQLite", "PostgreSQL", "MariaDB", "MySQL"]) {
   describe.skipIf(!backends[name].installed)(name, () => {
     let server;
     const against = (rules) =>

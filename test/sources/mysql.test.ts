@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { mysql } from "actionrail/mysql";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { programs, startMariadb } from "../support/servers/databases.js";
+import { programs, startMariadb, startMysql } from "../support/servers/databases.js";
 import {
   allowed,
   closing,
@@ -13,18 +13,28 @@ import {
 } from "../support/source-guard.js";
 import { describeSqlContract } from "../support/sql-contract.js";
 
-describe.skipIf(!programs.mariadbd)("MariaDB", () => {
+const thousand = "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 1000)";
+
+describe.skipIf(!programs.mariadbd)("MariaDB", () =>
+  describeServer(startMariadb, { uuidType: "UUID", readOnly: "tx_read_only" }),
+);
+
+describe.skipIf(!programs.mysqld)("MySQL", () =>
+  describeServer(startMysql, { uuidType: "CHAR(36)", readOnly: "transaction_read_only" }),
+);
+
+function describeServer(start, { uuidType, readOnly }) {
   let server;
   const sql = (text) => server.sql(text);
   const open = (options) => closing(mysql(server.url, options));
-  beforeAll(async () => void (server = await startMariadb()));
+  beforeAll(async () => void (server = await start()));
   afterAll(() => server?.stop());
 
   describeSqlContract({ open, sql, looseText: "VARCHAR(20)" });
 
   test("a key matches only as stored, through every kind of index and column", async () => {
     const uuid = "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11";
-    await sql(`CREATE TABLE kinds (id INT PRIMARY KEY, n BIGINT, u UUID, l VARCHAR(9) CHARACTER SET latin1, b VARCHAR(9) COLLATE utf8mb4_bin,
+    await sql(`CREATE TABLE kinds (id INT PRIMARY KEY, n BIGINT, u ${uuidType}, l VARCHAR(9) CHARACTER SET latin1, b VARCHAR(9) COLLATE utf8mb4_bin,
         c CHAR(5), e ENUM('open'), day DATE, KEY (n), UNIQUE (l), KEY (b));
       INSERT INTO kinds VALUES (12, 9007199254740993, '${uuid}', 'Jörg', 'ab', 'ab', 'open', '2024-03-01'), (0, 12, NULL, 'x', 'x', 'x', NULL, NULL);`);
     const passing = (column, ids) =>
@@ -45,6 +55,25 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
       "2024-03-01 00:00:00",
     ]);
   });
+
+  test.each(["", "NOT NULL", "UNIQUE", "NOT NULL UNIQUE"])(
+    "no plan takes the value for the stored key of a column INT %s",
+    async (constraint) => {
+      await sql(`DROP TABLE IF EXISTS planned; CREATE TABLE planned (id INT PRIMARY KEY, k INT ${constraint});
+        INSERT INTO planned VALUES (1, 12), (2, 0);`);
+      for (const query of [
+        "SELECT 1 FROM planned WHERE k IN (:value)",
+        "SELECT 1 FROM planned a JOIN planned b ON a.k = b.k WHERE b.k = :value",
+        "SELECT 1 FROM planned a LEFT JOIN planned b ON b.k = :value WHERE b.id = a.id",
+        "SELECT 1 FROM planned a WHERE EXISTS (SELECT 1 FROM planned WHERE id = a.id AND k = :value)",
+        "SELECT 1 FROM (SELECT k, count(*) AS n FROM planned GROUP BY k) AS counted WHERE k = :value",
+        "SELECT max(k) AS most FROM planned GROUP BY id HAVING most = :value",
+      ]) {
+        const passing = await allowed(open(), query, ["12", "12abc", "012", "abc", ""]);
+        expect([query, passing]).toEqual([query, ["12"]]);
+      }
+    },
+  );
 
   test("a ZEROFILL key has one spelling", async () => {
     await sql("CREATE TABLE padded (z INT(5) ZEROFILL, KEY (z)); INSERT INTO padded VALUES (12);");
@@ -114,7 +143,7 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
   });
 
   test("GROUP_CONCAT is not cut short", async () => {
-    const query = "SELECT length(group_concat(repeat('x', 999))) AS n FROM seq_1_to_2000";
+    const query = `${thousand} SELECT length(group_concat(repeat('x', 1999))) AS n FROM r`;
     expect(await rowsOf(open(), query)).toEqual([{ n: 1_999_999 }]);
   });
 
@@ -125,13 +154,12 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
   });
 
   test("the server refuses a write, also after a lookup has tried to allow it", async () => {
-    await sql(`CREATE SEQUENCE tickets; CREATE TABLE audit (n INT);
+    await sql(`CREATE TABLE audit (n INT);
       CREATE FUNCTION sneak() RETURNS INT BEGIN INSERT INTO audit VALUES (1); RETURN 1; END;
-      CREATE FUNCTION unlock_writes() RETURNS INT BEGIN SET SESSION tx_read_only = 0; RETURN 1; END;`);
+      CREATE FUNCTION unlock_writes() RETURNS INT BEGIN SET SESSION ${readOnly} = 0; RETURN 1; END;`);
     const source = open({ maxConnections: 1 });
     await rowsOf(source, "SELECT unlock_writes()").catch(() => {});
-    for (const query of ["SELECT nextval(tickets)", "SELECT sneak()"])
-      await expect(rowsOf(source, query)).rejects.toThrow("READ_ONLY");
+    await expect(rowsOf(source, "SELECT sneak()")).rejects.toThrow("READ_ONLY");
     for (const query of [
       "TRUNCATE audit",
       "SELECT 1 INTO OUTFILE 'x'",
@@ -146,7 +174,7 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
     await expect(
       rowsOf(
         open({ timeoutMs: 500 }),
-        "SELECT sum(a.seq * b.seq) AS given_up FROM seq_1_to_999999 a, seq_1_to_999999 b",
+        `${thousand} SELECT sum(a.n * b.n * c.n * d.n) AS given_up FROM r a, r b, r c, r d`,
       ),
     ).rejects.toThrow("limit of 500 ms");
     await expect
@@ -156,6 +184,12 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
         { timeout: 5000 },
       )
       .toEqual([]);
+  });
+
+  test("a user's first login needs no TLS", async () => {
+    await sql("CREATE USER newcomer IDENTIFIED BY 'secret'; GRANT SELECT ON shop.* TO newcomer;");
+    const source = closing(mysql(server.url.replace(/app:.*@/, "newcomer:secret@")));
+    expect(await rowsOf(source, "SELECT 1 AS n")).toEqual([{ n: 1 }]);
   });
 
   test("a wrong password is no answer, and no message repeats it", async () => {
@@ -169,4 +203,4 @@ describe.skipIf(!programs.mariadbd)("MariaDB", () => {
       /^A MySQL Source's URL takes only [^@]*$/,
     );
   });
-});
+}

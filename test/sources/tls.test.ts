@@ -5,31 +5,45 @@ import { connect } from "actionrail/sources";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../support/scratch.js";
 import { certificate, openssl } from "../support/servers/certificate.js";
-import { PASSWORD, programs, startMariadb, startPostgres } from "../support/servers/databases.js";
+import {
+  PASSWORD,
+  programs,
+  startMariadb,
+  startMysql,
+  startPostgres,
+} from "../support/servers/databases.js";
 import { closing, rowsOf, UNAVAILABLE, verdicts } from "../support/source-guard.js";
 
 const opened = (db) => closing(connect({ sources: { db } }, { env: { PASSWORD } }).db);
 
 const databases = {
-  postgres: {
+  PostgreSQL: {
+    adapter: "postgres",
     installed: programs.postgres,
     start: startPostgres,
     keys: (mode, ca) => ({ dbname: "postgres", sslmode: mode, sslrootcert: ca }),
     encrypted: "SELECT 1 FROM pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl",
     modes: ["disable", "prefer", "require", "verify-ca", "verify-full"],
   },
-  mysql: {
-    installed: programs.mariadbd,
-    start: startMariadb,
-    keys: (mode, ca) => ({ database: "shop", ssl_mode: mode, ssl_ca: ca }),
-    encrypted:
-      "SELECT 1 FROM information_schema.session_status WHERE variable_name = 'SSL_CIPHER' AND variable_value <> ''",
-    modes: ["DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"],
-  },
+  MariaDB: mysqlLike(programs.mariadbd, startMariadb, "information_schema"),
+  MySQL: mysqlLike(programs.mysqld, startMysql, "performance_schema"),
 };
 
-for (const [adapter, { installed, start, keys, encrypted, modes }] of Object.entries(databases)) {
-  describe.skipIf(!installed || !openssl)(adapter, () => {
+function mysqlLike(installed, start, schema) {
+  return {
+    adapter: "mysql",
+    installed,
+    start,
+    keys: (mode, ca) => ({ database: "shop", ssl_mode: mode, ssl_ca: ca }),
+    encrypted: `SELECT 1 FROM ${schema}.session_status WHERE variable_name = 'SSL_CIPHER' AND variable_value <> ''`,
+    modes: ["DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"],
+  };
+}
+
+for (const [name, { adapter, installed, start, keys, encrypted, modes }] of Object.entries(
+  databases,
+)) {
+  describe.skipIf(!installed || !openssl)(name, () => {
     let secure, plain;
     beforeAll(async () => void ([secure, plain] = [await start({ tls: true }), await start()]));
     afterAll(() => Promise.all([secure?.stop(), plain?.stop()]));

@@ -6,7 +6,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rmSync } from "node:fs";
 import Database from "better-sqlite3";
-import { programs, startMariadb, startPgBouncer, startPostgres } from "./servers/databases.js";
+import {
+  programs,
+  startMariadb,
+  startMysql,
+  startPgBouncer,
+  startPostgres,
+} from "./servers/databases.js";
 import { serverFolder } from "./servers/process.js";
 import { startMcp, startWeb, textResult } from "./servers/web.js";
 
@@ -70,6 +76,30 @@ function postgresBackend(start, installed) {
   };
 }
 
+function mysqlBackend(start, installed) {
+  return {
+    installed,
+    async start() {
+      const server = await start();
+      await server.sql(recordsSql("DATETIME(6)", (text) => text.replaceAll("\\", "\\\\")));
+      return server;
+    },
+    declare: ({ url }) => ({ adapter: "mysql", url }),
+    lookups: {
+      byId,
+      slow: {
+        query:
+          "SELECT records.* FROM (SELECT SLEEP(IF(%(value)s = 'slow', 60, 0)) AS s) AS pause LEFT JOIN records ON id = %(value)s",
+      },
+      many: {
+        query:
+          "WITH RECURSIVE r AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 799) SELECT a.n FROM r a, r b WHERE a.n * 800 + b.n < %(value)s",
+      },
+      huge: { query: "SELECT REPEAT('x', %(value)s) AS text" },
+    },
+  };
+}
+
 export const backends = {
   SQLite: {
     installed: true,
@@ -96,24 +126,8 @@ export const backends = {
   },
   PostgreSQL: postgresBackend(startPostgres, programs.postgres),
   PgBouncer: postgresBackend(startPgBouncer, programs.postgres && programs.pgbouncer),
-  MariaDB: {
-    installed: programs.mariadbd,
-    async start() {
-      const server = await startMariadb();
-      await server.sql(recordsSql("DATETIME(6)", (text) => text.replaceAll("\\", "\\\\")));
-      return server;
-    },
-    declare: ({ url }) => ({ adapter: "mysql", url }),
-    lookups: {
-      byId,
-      slow: {
-        query:
-          "SELECT records.* FROM (SELECT SLEEP(IF(%(value)s = 'slow', 60, 0)) AS s) AS pause LEFT JOIN records ON id = %(value)s",
-      },
-      many: { query: "SELECT seq AS n FROM seq_1_to_9000000 LIMIT %(value)s" },
-      huge: { query: "SELECT REPEAT('x', %(value)s) AS text" },
-    },
-  },
+  MariaDB: mysqlBackend(startMariadb, programs.mariadbd),
+  MySQL: mysqlBackend(startMysql, programs.mysqld),
   HTTP: {
     installed: true,
     start: () =>

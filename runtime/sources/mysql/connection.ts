@@ -25,7 +25,7 @@ const READ_ONLY = "SET SESSION TRANSACTION READ ONLY";
 
 /** A name before `(` that may be a stored function's, which could turn READ_ONLY off. */
 const UNKNOWN_CALL =
-  /(?<![\w$])(?!(?:in|and|or|not|on|as|from|join|where|select|exists|if|exp|cast|convert|charset|decimal|count|sum|min|max|coalesce|lower|upper|now)\s*\()[\w$`]+\s*\(|\.\s*\w+\s*\(|\P{ASCII}\s*\(/iu;
+  /(?<![\w$])(?!(?:in|and|or|not|on|as|from|join|where|select|exists|if|exp|cast|convert|charset|connection_id|decimal|count|sum|min|max|coalesce|lower|upper|now)\s*\()[\w$`]+\s*\(|\.\s*\w+\s*\(|\P{ASCII}\s*\(/iu;
 
 /** Numbers, times and JSON come as text, so that the driver rounds and shifts nothing. */
 const EXACT_VALUES = {
@@ -61,8 +61,10 @@ export class MysqlConnection implements Connection {
       const session = (this.#client as mysql.Connection).promise();
       await session.query(READ_ONLY);
       // Autocommit gives each lookup a fresh snapshot. The two limits would cut an answer short.
+      // With another collation than its database's, a value that is cast to text compares with no column.
       await session.query(
         `SET SESSION autocommit = 1, time_zone = '+00:00',
+          collation_connection = IF(@@character_set_database = 'utf8mb4', @@collation_database, @@collation_connection),
           sql_select_limit = 18446744073709551615, group_concat_max_len = ${2 * MAX_ANSWER_BYTES}`,
       );
       // MariaDB names the time limit differently, and would cut a deep recursion short with only a warning.
@@ -70,7 +72,7 @@ export class MysqlConnection implements Connection {
       await session.query(
         JSON.stringify(version).includes("MariaDB")
           ? `SET SESSION max_statement_time = ${this.timeoutMs / 1000}, max_recursive_iterations = 4294967295`
-          : `SET SESSION max_execution_time = ${Math.ceil(this.timeoutMs)}`,
+          : `SET SESSION max_execution_time = ${Math.ceil(this.timeoutMs)}, cte_max_recursion_depth = 4294967295`,
       );
     } catch (error) {
       this.destroy();
@@ -92,6 +94,8 @@ export class MysqlConnection implements Connection {
       port,
       stream: socket,
       connectTimeout: connectTimeoutMs,
+      // MySQL's login needs the server's key where there is no TLS. No mode that verifies gets there.
+      allowPublicKeyRetrieval: true,
       ...(ssl && { ssl }),
     });
     // Without a listener, an error on the connection would end the process.

@@ -45,6 +45,14 @@ function asStored({ column, operands }: KeyParts<string>): string {
   return `(${same} OR CHARSET(${column}) = 'binary' AND CONVERT(${column} USING utf8mb4) NOT REGEXP '^-?[0-9]+$')`;
 }
 
+/**
+ * Given `n = '12abc' AND …`, MySQL puts the value in place of `n` in the rest, which would then compare
+ * the value with itself. It does not do so from under an OR, and drops this false one before it picks an index.
+ */
+function withoutPropagation(comparison: string): string {
+  return `(${comparison} OR CONNECTION_ID() = 0)`;
+}
+
 /** Every value is sent as text: against a number, the server reads every id that is not one as 0. */
 export const dialect: SqlDialect<string> = {
   name: "mysql",
@@ -56,7 +64,7 @@ export const dialect: SqlDialect<string> = {
     return valueClass === "n" ? `CAST(${bind(decimal)} AS DECIMAL(65, 30))` : bind(inUtc);
   },
   key(key, form) {
-    const matched = key.written();
+    const matched = withoutPropagation(key.written());
     if (form === "exact") return `${matched} AND ${asStored(key)}`;
     // The comparison is not repeated here: an index finds 12 for '12.4', which `=` itself denies.
     return `${matched} AND EXP(IF(NOT (${asStored(key)}), 1000, 0))`;

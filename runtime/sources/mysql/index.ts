@@ -52,7 +52,7 @@ async function inspect(
     if (!connection.alive) throw error;
     return { refusal: (error as Error).message };
   }
-  const { fields, lists } = await connection.execute(`EXPLAIN ${sql}`, values);
+  const { fields, lists } = await connection.execute(`EXPLAIN FORMAT=TRADITIONAL ${sql}`, values);
   const steps = rowReader(fields.map(toColumn))(lists);
   const scans = steps.filter(
     (step) => ["ALL", "index"].includes(step["type"] as string) && step["possible_keys"] === null,

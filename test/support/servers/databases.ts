@@ -7,7 +7,7 @@ import { certificate } from "./certificate.js";
 import { findProgram, freePort, runAsServer, runServer, serverFolder } from "./process.js";
 
 export const programs = Object.fromEntries(
-  ["postgres", "initdb", "pgbouncer", "mariadbd", "mariadb-install-db"].map((name) => [
+  ["postgres", "initdb", "pgbouncer", "mariadbd", "mariadb-install-db", "mysqld"].map((name) => [
     name,
     findProgram(name),
   ]),
@@ -98,21 +98,47 @@ unix_socket_dir =\nauth_type = plain\nauth_file = users\npool_mode = transaction
   return { ...bouncer, url, port, sql, stop: () => bouncer.stop().then(postgres.stop) };
 }
 
-export async function startMariadb({ tls = false } = {}) {
+export function startMariadb(options) {
+  return startMysqlProtocol(options, {
+    program: programs.mariadbd,
+    flags: ["--innodb-log-file-size=8M"],
+    install: [programs["mariadb-install-db"], "--skip-test-db"],
+    withoutTls: "--skip-ssl",
+  });
+}
+
+export function startMysql(options) {
+  return startMysqlProtocol(options, {
+    program: programs.mysqld,
+    flags: ["--innodb-redo-log-capacity=8M", "--mysqlx=OFF", "--skip-log-bin"],
+    install: [programs.mysqld, "--initialize-insecure"],
+    withoutTls: "--tls-version=",
+  });
+}
+
+async function startMysqlProtocol({ tls = false } = {}, { program, flags, install, withoutTls }) {
   const [folder, port] = [serverFolder(), await freePort()];
   const common = [
     "--no-defaults",
     `--datadir=${folder}/data`,
-    "--innodb-log-file-size=8M",
     "--innodb-buffer-pool-size=32M",
+    ...flags,
   ];
-  runAsServer(programs["mariadb-install-db"], [...common, "--skip-test-db"], folder);
-  const setUp = `CREATE DATABASE IF NOT EXISTS shop CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci;\nGRANT ALL ON *.* TO app@'%' IDENTIFIED BY '${PASSWORD}';\n`;
+  runAsServer(install[0], [...common, install[1]], folder);
+  // With each server's own default collation, as a user would have it.
+  const setUp = `CREATE DATABASE IF NOT EXISTS shop CHARACTER SET utf8mb4;
+CREATE USER IF NOT EXISTS app@'%' IDENTIFIED BY '${PASSWORD}';
+GRANT ALL ON *.* TO app@'%' WITH GRANT OPTION;
+`;
   writeFileSync(join(folder, "init.sql"), setUp);
   const { cert, key } = tls ? certificate(folder) : {};
   const url = `mysql://${login}@127.0.0.1:${port}/shop`;
   const sql = async (text) => {
-    const connection = await mysql.createConnection({ uri: url, multipleStatements: true });
+    const connection = await mysql.createConnection({
+      uri: url,
+      multipleStatements: true,
+      allowPublicKeyRetrieval: true,
+    });
     try {
       return (await connection.query(text))[0];
     } finally {
@@ -127,10 +153,10 @@ export async function startMariadb({ tls = false } = {}) {
     `--init-file=${folder}/init.sql`,
     "--skip-name-resolve",
     "--max-allowed-packet=64M",
-    ...(tls ? [`--ssl-cert=${cert}`, `--ssl-key=${key}`] : ["--skip-ssl"]),
+    ...(tls ? [`--ssl-cert=${cert}`, `--ssl-key=${key}`] : [withoutTls]),
   ];
   const server = await runServer({
-    program: programs.mariadbd,
+    program,
     args,
     folder,
     ping: () => sql("SELECT 1"),

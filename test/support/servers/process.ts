@@ -1,10 +1,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+
+const START_TIMEOUT_MS = 60_000;
 
 const debianPostgres = existsSync("/usr/lib/postgresql")
   ? readdirSync("/usr/lib/postgresql").map((version) => `/usr/lib/postgresql/${version}/bin`)
@@ -13,7 +15,12 @@ const debianPostgres = existsSync("/usr/lib/postgresql")
 /** Where a program is. CI must have them all: there, a missing one is an error and not a skip. */
 export function findProgram(name) {
   const folders = [...debianPostgres, ...process.env.PATH.split(delimiter), "/usr/sbin"];
-  const path = folders.map((folder) => join(folder, name)).find(existsSync);
+  // MariaDB installs a link named mysqld.
+  const path = folders
+    .map((folder) => join(folder, name))
+    .find(
+      (one) => existsSync(one) && (name !== "mysqld" || !realpathSync(one).endsWith("mariadbd")),
+    );
   if (!path && process.env.CI) throw new Error(`${name} is not installed.`);
   return path;
 }
@@ -54,14 +61,14 @@ export async function runServer({ program, args, folder, ping, killSignal = "SIG
     let log = "";
     child = spawn(program, args, { ...account, cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
     child.stderr.on("data", (chunk) => (log = (log + chunk).slice(-2000)));
-    while (
-      !(await ping().then(
-        () => true,
-        () => false,
-      ))
-    ) {
-      if (child.exitCode !== null) throw new Error(`${program} did not start:\n${log}`);
-      await sleep(50);
+    for (const until = Date.now() + START_TIMEOUT_MS; ; await sleep(50)) {
+      try {
+        return void (await ping());
+      } catch (cause) {
+        if (child.exitCode === null && Date.now() < until) continue;
+        await kill();
+        throw new Error(`${program} did not start:\n${log}`, { cause });
+      }
     }
   };
   process.on("exit", () => child?.kill(killSignal));
