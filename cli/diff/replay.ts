@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { OTHER_TOOLS } from "../../compiler/analyze/diff/index.js";
 import { lookupKey } from "../../compiler/analyze/diff/lookup-key.js";
 import type { ToolDiff } from "../../compiler/analyze/diff/report.js";
-import { RANKS } from "../../compiler/analyze/diff/solve/outcome.js";
+import { RANKS } from "../../compiler/analyze/diff/version.js";
 import type { RuleSetIr } from "../../compiler/check/ir.js";
 import { ActionRuntime } from "../../runtime/action-runtime.js";
 import { inProcess } from "../../runtime/execute/in-process.js";

@@ -1,13 +1,12 @@
 // A proof is worth something only if every real call is among the solver's models.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Fingerprints } from "../../compiler/analyze/diff/fingerprint.js";
-import { encodeVersion, RANKS, worldOf } from "../../compiler/analyze/diff/solve/outcome.js";
+import { encodeVersion, worldOf } from "../../compiler/analyze/diff/solve/outcome.js";
 import { regularLanguage } from "../../compiler/analyze/diff/solve/pattern.js";
 import { Problem } from "../../compiler/analyze/diff/solve/problem.js";
 import { int, real, string } from "../../compiler/analyze/diff/solve/smt.js";
 import { Solver } from "../../compiler/analyze/diff/solve/solver.js";
-import { versionsIn } from "../../compiler/analyze/diff/version.js";
+import { RANKS, versionsIn } from "../../compiler/analyze/diff/version.js";
 import { compile } from "../../runtime/language/pattern.js";
 import { toInstant } from "../../runtime/values/instant.js";
 import { numberText } from "../../runtime/values/number.js";
@@ -67,7 +66,7 @@ test.each([
     for (const batch of batches(rules, calls, 7)) {
       const { taken } = accepted(batch.rules, fileOf);
       const [decide, { ir }] = [await compiled(fileOf(taken)), check(...fileOf(taken))];
-      const versionOf = versionsIn(ir, new Fingerprints(ir));
+      const versionOf = versionsIn(ir);
       for (const [i, rule] of taken.entries()) {
         for (let n = 0; n < CALLS_PER_RULE; n++) {
           const call = batch.calls[(i * CALLS_PER_RULE + n) % batch.calls.length];

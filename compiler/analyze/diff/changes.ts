@@ -1,19 +1,11 @@
-// What was edited in one tool, in the rule file's own words.
+// What was edited, in the rule file's own words.
 import { pathText } from "../../../grammar/path.js";
 import { lte } from "../../../runtime/values/number.js";
-import type { LimitIr, LockIr, RuleIr } from "../../check/ir.js";
+import type { LimitIr, LockIr, RuleIr, RuleSetIr } from "../../check/ir.js";
 import { requestsOf } from "../../check/lookup.js";
 import type { Type } from "../../check/types.js";
 import type { Change } from "./report.js";
-import type { Version } from "./version.js";
-
-/** The rules of `version` that `other` does not have just so. */
-export function ownRules(version: Version, other: Version): RuleIr[] {
-  const identity = ({ fingerprints }: Version, rule: RuleIr): string =>
-    `${rule.onFail} ${fingerprints.ofRule(rule)}`;
-  const shared = new Set(other.rules.map((rule) => identity(other, rule)));
-  return version.rules.filter((rule) => !shared.has(identity(version, rule)));
-}
+import { ownRules, RANKS, type Version } from "./version.js";
 
 export function changesBetween(before: Version, after: Version): Change[] {
   return [
@@ -148,4 +140,29 @@ function exportChanges(before: Version, after: Version): Change[] {
 
 function exportOf(path: string): Change {
   return { kind: "export", text: `Now exports ${path} to Activity, logs and reviewers.` };
+}
+
+/** A name that neither file has is blocked if there are definitions, unless an adapter discovers it. */
+export function otherToolChanges(before: RuleSetIr, after: RuleSetIr): Change[] {
+  const change = (text: string, isLooser: boolean): Change => ({
+    kind: "tool",
+    text,
+    effect: isLooser ? "looser" : "stricter",
+  });
+  const changes: Change[] = [];
+  if (before.unruled !== after.unruled) {
+    const text = `unruled: ${before.unruled} → ${after.unruled}`;
+    changes.push(change(text, RANKS[after.unruled] < RANKS[before.unruled]));
+  }
+  const undefinedIn = after.hasDefinitions ? before : after;
+  if (before.hasDefinitions !== after.hasDefinitions && undefinedIn.unruled !== "block") {
+    const text = `A name outside the definitions is ${after.hasDefinitions ? "now" : "no longer"} blocked.`;
+    changes.push(change(text, before.hasDefinitions));
+  }
+  const dropped = [...before.context.keys()].filter((key) => !after.context.has(key));
+  if (before.declaresContext && after.declaresContext && dropped.length > 0) {
+    const text = `An approval is no longer bound to ctx.${dropped.join(", ctx.")}, so more calls can spend it.`;
+    changes.push({ kind: "tool", text, effect: "unknown" });
+  }
+  return changes;
 }

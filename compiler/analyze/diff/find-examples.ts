@@ -1,16 +1,15 @@
 // Looks for calls that one version treats worse than the other, and tries each on the real code.
 import type { RuleIr } from "../../check/ir.js";
-import { ownRules } from "./changes.js";
 import type { Example } from "./report.js";
 import type { Run, Scenario } from "./scenario.js";
 import type { World } from "./solve/encoder.js";
 import { scenarioFrom } from "./solve/model.js";
-import { encodeVersion, RANKS, worldOf, type EncodedVersion } from "./solve/outcome.js";
+import { encodeVersion, worldOf, type EncodedVersion } from "./solve/outcome.js";
 import { Problem } from "./solve/problem.js";
 import { and, implies, int, ite, not, or, type Term } from "./solve/smt.js";
 import type { Solver } from "./solve/solver.js";
 import { tidied } from "./tidy.js";
-import type { Version } from "./version.js";
+import { ownRules, RANKS, type Version } from "./version.js";
 
 const NOW = new Date("2030-01-07T12:00:00Z");
 const MAX_SPELLED_LENGTH = 40;

@@ -44,3 +44,8 @@ export interface Change {
   /** Set where it bears on the verdict by itself, as no single call can show it. */
   readonly effect?: Direction | "unknown";
 }
+
+export function verdictOf(isLooser: boolean, isStricter: boolean): Verdict {
+  if (isLooser) return isStricter ? "mixed" : "looser";
+  return isStricter ? "stricter" : "same";
+}

@@ -1,6 +1,9 @@
 import type { Outcome } from "../../../runtime/reason.js";
 import type { RuleIr, RuleSetIr, ToolIr } from "../../check/ir.js";
-import type { Fingerprints } from "./fingerprint.js";
+import { Fingerprints } from "./fingerprint.js";
+
+/** The higher, the worse for the call. */
+export const RANKS: Record<Outcome, number> = { allow: 0, hold: 1, block: 2 };
 
 /** One tool, as one version of the rule file treats it. */
 export interface Version {
@@ -12,8 +15,8 @@ export interface Version {
   readonly floor: Outcome;
 }
 
-/** Gives each tool's version. */
-export function versionsIn(ir: RuleSetIr, fingerprints: Fingerprints): (name: string) => Version {
+export function versionsIn(ir: RuleSetIr): (tool: string) => Version {
+  const fingerprints = new Fingerprints(ir);
   const tools = new Map(ir.tools.map((tool) => [tool.name, tool]));
   const unmentioned = new Set(ir.unmentioned);
   return (name) => {
@@ -23,4 +26,12 @@ export function versionsIn(ir: RuleSetIr, fingerprints: Fingerprints): (name: st
     const floor = isUnknown ? "block" : isRuled ? "allow" : ir.unruled;
     return { ir, fingerprints, tool, rules: tool?.rules ?? [], floor };
   };
+}
+
+/** The rules of `version` that `other` does not have just so. */
+export function ownRules(version: Version, other: Version): RuleIr[] {
+  const identity = ({ fingerprints }: Version, rule: RuleIr): string =>
+    `${rule.onFail} ${fingerprints.ofRule(rule)}`;
+  const shared = new Set(other.rules.map((rule) => identity(other, rule)));
+  return version.rules.filter((rule) => !shared.has(identity(version, rule)));
 }

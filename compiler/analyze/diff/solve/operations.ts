@@ -107,7 +107,7 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     case "contains":
       return truth(`(str.contains ${inside(a)} ${inside(b)})`);
     case "matches": {
-      const language = regularLanguage(written ?? "");
+      const language = written === undefined ? undefined : regularLanguage(written);
       const usable = language && (language.exact || problem.findsExample);
       return truth(
         usable ? `(str.in_re ${inside(a)} ${language.term})` : `(flag ${unknown().value})`,

@@ -2,15 +2,12 @@
 //
 // Where a database matches a key loosely, the rules run on two sets of rows and the worse outcome
 // counts. An order between two versions that holds for all rows holds for that too.
-import type { Outcome } from "../../../../runtime/reason.js";
 import type { CheckIr, PolicyIr, Reach, RuleIr } from "../../../check/ir.js";
-import type { Version } from "../version.js";
+import { RANKS, type Version } from "../version.js";
 import { Encoder, type Scope, type World } from "./encoder.js";
 import { Lists } from "./lists.js";
 import type { Problem } from "./problem.js";
 import { and, implies, ite, not, or, type Term } from "./smt.js";
-
-export const RANKS: Record<Outcome, number> = { allow: 0, hold: 1, block: 2 };
 
 interface Result {
   /** It cannot be evaluated. */
