@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import { checkFile, type Checked } from "../../compiler/index.js";
 import { isModule } from "../../compiler/read/module-definitions.js";
+import { warnOnce } from "../process.js";
 import { describeFileError, readText } from "../read-text.js";
 import { UsageError } from "../usage-error.js";
 
@@ -15,20 +16,22 @@ export async function checkAtRevision(file: string, revision: string): Promise<C
     ["rev-parse", "--verify", "--end-of-options", `${revision}^{tree}`],
     `git has no revision \`${revision}\``,
   ).trim();
-  const path = relative(root, join(realpathSync(dirname(file)), basename(file)));
+  const present = relative(root, join(realpathSync(dirname(file)), basename(file)));
+  const path = formerPath(root, tree, present);
   const scratch = mkdtempSync(join(tmpdir(), "actionrail-base-"));
   const copy = join(scratch, "tree");
   // With an index of its own, so that the repository is not touched.
   const inScratch = (args: string[]): string =>
     git(root, args, undefined, { GIT_INDEX_FILE: join(scratch, "index") });
+  const existed = (name: string): boolean =>
+    inScratch(["ls-files", "--", `:(literal)${name}`]) !== "";
 
   const readOld = (wanted: string): string => {
     const inside = relative(copy, wanted);
     if (inside.startsWith("..")) throw new Error("it is outside the repository");
+    if (!existed(inside)) throw new Error(`it is not in ${revision}`);
     // A module may import any file of its revision, and the packages that are installed now.
     const isWhole = isModule(wanted);
-    if (!inScratch(["ls-files", "--", `:(literal)${inside}`]))
-      throw new Error(`it is not in ${revision}`);
     inScratch([
       "checkout-index",
       "--force",
@@ -40,7 +43,8 @@ export async function checkAtRevision(file: string, revision: string): Promise<C
   };
   try {
     inScratch(["read-tree", tree]);
-    const isNew = !inScratch(["ls-files", "--", `:(literal)${path}`]);
+    const isNew = !existed(path);
+    if (isNew) warnOnce(`${file} is not in ${revision}, so it is compared with no rules`);
     const checked = await checkFile(join(copy, path), isNew ? () => "tools: {}" : readOld);
     // Diagnostics name the revision, as the copy is about to go.
     Object.assign(checked.file, { path: `${revision}:${path}` });
@@ -48,6 +52,14 @@ export async function checkAtRevision(file: string, revision: string): Promise<C
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Taken for a new file, a moved one would come out as stricter whatever was done to its rules. */
+function formerPath(root: string, tree: string, path: string): string {
+  const moves = git(root, ["diff-index", "-M", "--diff-filter=R", "--name-status", "-z", tree]);
+  for (const [, from = "", to = ""] of moves.matchAll(/R\d*\0(.*?)\0(.*?)\0/gs))
+    if (normalize(to) === path) return from;
+  return path;
 }
 
 function linkPackages(root: string, copy: string, folder: string): void {

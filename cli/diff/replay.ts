@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { OTHER_TOOLS } from "../../compiler/analyze/diff/index.js";
 import { lookupKey } from "../../compiler/analyze/diff/lookup-key.js";
-import type { ToolDiff } from "../../compiler/analyze/diff/report.js";
+import { verdictOf, type ToolDiff } from "../../compiler/analyze/diff/report.js";
 import { RANKS } from "../../compiler/analyze/diff/version.js";
 import type { RuleSetIr } from "../../compiler/check/ir.js";
 import { ActionRuntime } from "../../runtime/action-runtime.js";
@@ -132,14 +132,14 @@ function count({ changed }: Replayed, before: Outcome, after: Outcome, line: num
   if (group.count++ < MAX_LISTED) group.lines.push(line);
 }
 
-/** A recorded call that fares better is an example, and can show what the solver could not. */
+/** A recorded call is an example. It can show what the solver could not, or what no proof covers. */
 function settled(diff: ToolDiff, replay: Replayed | undefined): Reviewed {
   const moves = [...diff.examples, ...(replay?.changed ?? [])].map(({ before, after }) =>
     Math.sign(RANKS[after] - RANKS[before]),
   );
-  const isLooser = moves.includes(-1) || diff.verdict === "looser";
-  const isOpen = diff.verdict === "unknown" || diff.verdict === "looser";
-  if (!isOpen || !isLooser) return { ...diff, replay };
-  const verdict = moves.includes(1) ? "mixed" : "looser";
+  const isLooser = moves.includes(-1) || ["looser", "mixed"].includes(diff.verdict);
+  const isStricter = moves.includes(1) || ["stricter", "mixed"].includes(diff.verdict);
+  if (diff.verdict === "unknown" && !isLooser) return { ...diff, replay };
+  const verdict = verdictOf(isLooser, isStricter);
   return { ...diff, verdict, reason: verdict === diff.verdict ? diff.reason : undefined, replay };
 }

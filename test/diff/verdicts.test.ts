@@ -230,6 +230,30 @@ describe("what no single call shows", () => {
     ]);
   });
 
+  test("a first `context` unbinds approvals from every key that it leaves out", async () => {
+    const tools = { t: policy("n > 0") };
+    const declaring = { context: { a: "string" }, tools };
+    expect(await diff({ tools }, declaring)).toMatchObject([
+      { verdict: "same" },
+      { tool: "*", verdict: "unknown" },
+    ]);
+    expect(await diff(declaring, { tools })).toMatchObject([{ verdict: "same" }]);
+  });
+
+  test("tools that took turns at a lookup without a key no longer do once its texts differ", async () => {
+    const spending = (query) => ({
+      let: { budget: { source: "db", query } },
+      policy: "budget[0].left > 0",
+    });
+    const file = (query) => ({
+      tools: { t: spending("SELECT * FROM budget"), u: spending(query) },
+    });
+    expect(await diff(file("SELECT * FROM budget"), file("SELECT *  FROM budget"))).toMatchObject([
+      { verdict: "same" },
+      { verdict: "unknown", changes: [{ kind: "lock" }] },
+    ]);
+  });
+
   test("a tool that loses its rules, or is marked `read`, is looser", async () => {
     const before = { unruled: "block", tools: { t: policy("n > 0"), u: {} } };
     expect(

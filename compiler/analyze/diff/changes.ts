@@ -118,7 +118,9 @@ function implies(limit: LimitIr, other: LimitIr): boolean {
 
 function lockChanges(before: Version, after: Version): Change[] {
   const namesOf = ({ choices: [first = []], shared }: LockIr): string[] =>
-    shared ? ["one lookup"] : first.map(({ root, steps }) => `${root}.${pathText(steps)}`);
+    shared
+      ? [`the lookup ${JSON.stringify(shared)}`]
+      : first.map(({ root, steps }) => `${root}.${pathText(steps)}`);
   // A call that cannot run needs no lock.
   if (after.floor === "block") return [];
   const kept = new Set(after.tool?.locks.flatMap(namesOf));
@@ -159,10 +161,15 @@ export function otherToolChanges(before: RuleSetIr, after: RuleSetIr): Change[] 
     const text = `A name outside the definitions is ${after.hasDefinitions ? "now" : "no longer"} blocked.`;
     changes.push(change(text, before.hasDefinitions));
   }
-  const dropped = [...before.context.keys()].filter((key) => !after.context.has(key));
-  if (before.declaresContext && after.declaresContext && dropped.length > 0) {
-    const text = `An approval is no longer bound to ctx.${dropped.join(", ctx.")}, so more calls can spend it.`;
-    changes.push({ kind: "tool", text, effect: "unknown" });
-  }
-  return changes;
+  return [...changes, ...bindingChanges(before, after)];
+}
+
+/** An approval is bound to the declared context keys, or without a declaration to all. */
+function bindingChanges(before: RuleSetIr, after: RuleSetIr): Change[] {
+  const unbound = before.declaresContext
+    ? [...before.context.keys()].filter((key) => !after.context.has(key)).map((key) => `ctx.${key}`)
+    : ["the keys that `context` leaves out"];
+  if (!after.declaresContext || unbound.length === 0) return [];
+  const text = `An approval is no longer bound to ${unbound.join(", ")}, so more calls can spend it.`;
+  return [{ kind: "tool", text, effect: "unknown" }];
 }
