@@ -61,7 +61,7 @@ function possibleResults({ body }: RuleIr): (keyof Exercised)[] {
   return expr.op === "literal" ? [expr.value ? "pass" : "fail"] : ["pass", "fail"];
 }
 
-/** The checked form keeps no positions, but has the rules in the order in which they are read. */
+/** The checked form does not say where a rule stands, but has the rules in the order of reading. */
 function placesOfRules(file: SourceFile): Range[] {
   const subjects = readRules(new Diagnostics(file))?.tools.flatMap((tool) => tool.subjects) ?? [];
   return subjects.flatMap(({ key, rules }) =>

@@ -77,18 +77,13 @@ export function compareWithSource(
   for (const [param, kind] of params ?? []) {
     const [name = "", type] = [lookup.params[param], values[param]?.type];
     const given = type?.kind === "list" ? elementOf(type) : type;
-    // Text can spell a value of any type, and a number can be spelled as text.
-    if (
-      given?.kind === "boolean"
-        ? kind !== "boolean" && kind !== "text"
-        : given?.kind === "number" && (kind === "time" || kind === "uuid")
-    ) {
+    if (given && clashesAsParameter(kind, given)) {
       diagnostics.report(
         "type_clash",
         placeOfWord(name, text) ?? text,
         `The place of ${quoted(name)}`,
         kindWords[kind],
-        describe(given as Type),
+        describe(given),
       );
     }
   }
@@ -106,6 +101,12 @@ function clashes(
     return likeness(0, literal, { stored: true }) === undefined || !equality;
   if (literal !== undefined && column === "time") return toInstant(literal) === undefined;
   return !usableAs[column].includes(kind) && !(equality && alsoEquals[column]?.includes(kind));
+}
+
+/** Text can spell a value of any type, and a number can be spelled as text. */
+function clashesAsParameter(place: ColumnKind, { kind }: Type): boolean {
+  if (kind === "boolean") return place !== "boolean" && place !== "text";
+  return kind === "number" && (place === "time" || place === "uuid");
 }
 
 /** Databases quote the name that they stumble on, or end their message with it. */

@@ -1,6 +1,7 @@
 // What the rules protect, tool by tool. It tells that a rule reads a value, not that the rule is right.
 import { pathText, type Step } from "../../../grammar/path.js";
 import type { Outcome } from "../../../runtime/reason.js";
+import type { ArgumentStatus } from "../../../runtime/tool.js";
 import type { RuleIr, RuleSetIr, ToolIr } from "../../check/ir.js";
 import { schemaType } from "../../check/schema-type.js";
 import { keyPath } from "../../check/subject.js";
@@ -29,7 +30,7 @@ export interface ToolCoverage {
 
 export interface ArgumentCoverage {
   readonly path: string;
-  readonly status: "protected" | "accepted" | "unprotected";
+  readonly status: ArgumentStatus;
   /** The ids of the rules and limits that read or accept it. */
   readonly rules: readonly string[];
 }

@@ -47,8 +47,12 @@ export function suggest({ tool, key, type, format }: Argument): string[] {
   if (kind === "boolean") return policy("Name the setting that needs no review.", "value == false");
   if (kind === "list" || kind === "object")
     return policy("This bounds the number of entries, not what they are.", "size(value) <= 20");
-  if (ID.test(words)) return ownRecord(words);
-  if (ACCOUNT.test(words)) return accountOnFile();
+  if (ID.test(words)) {
+    const record = /([a-z]+) \w+$/.exec(words)?.[1] ?? "record";
+    return owned("The record must be the user's own.", record, "id");
+  }
+  if (ACCOUNT.test(words))
+    return owned("Money must go to an account that is on file.", "payee", "account");
   if (AMOUNT.test(words)) {
     const amount = kind === "string" ? `double(${name})` : name;
     return policy("Set the most that needs no review.", `0 < ${amount} <= 100`);
@@ -71,25 +75,13 @@ function policy(advice: string, expr: string): string[] {
   return [`# ${advice}`, `policy: ${/[:#]/.test(expr) ? quote(expr) : expr}`];
 }
 
-function ownRecord(words: string): string[] {
-  const record = /([a-z]+) \w+$/.exec(words)?.[1] ?? "record";
+function owned(advice: string, table: string, key: string): string[] {
   return [
-    "# The record must be the user's own. Name your Source, table and columns.",
+    `# ${advice} Name your Source, table and columns.`,
     "ground:",
     "  checks:",
     "    - source: db",
-    `      query: SELECT owner_id FROM ${record}_table WHERE id = %(value)s`,
-    "      match: [{ column: owner_id, ctx: user_id }]",
-  ];
-}
-
-function accountOnFile(): string[] {
-  return [
-    "# Money must go to an account that is on file. Name your Source, table and columns.",
-    "ground:",
-    "  checks:",
-    "    - source: db",
-    "      query: SELECT owner_id FROM payee_table WHERE account = %(value)s",
+    `      query: SELECT owner_id FROM ${table}_table WHERE ${key} = %(value)s`,
     "      match: [{ column: owner_id, ctx: user_id }]",
   ];
 }
