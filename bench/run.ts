@@ -2,7 +2,7 @@
 import { fork, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { cpus } from "node:os";
+import { machine, median } from "./figures.js";
 import { work, type Measured } from "./scenario.js";
 import { scenarios } from "./scenarios/index.js";
 
@@ -20,10 +20,6 @@ async function ask(worker: ChildProcess): Promise<Measured> {
   return typeof answer === "number" ? { nanos: answer } : answer;
 }
 
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
-}
-
 function rounded(value: number, digits: number): string {
   return value.toLocaleString("en", { maximumSignificantDigits: digits });
 }
@@ -35,9 +31,7 @@ function timeText(nanos: number): string {
 
 const wanted = process.argv.slice(2);
 mkdirSync(work, { recursive: true });
-console.log(
-  `Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. Each ratio is a time over the first one.`,
-);
+console.log(`${machine}. Each ratio is a time over the first one.`);
 
 for (const [name, scenario] of Object.entries(scenarios)) {
   if (wanted.length > 0 && !wanted.some((prefix) => name.startsWith(prefix))) continue;
@@ -79,5 +73,5 @@ for (const [name, scenario] of Object.entries(scenarios)) {
     worker.disconnect();
     await once(worker, "exit");
   }
-  await stage.close?.();
+  await stage.stop?.();
 }

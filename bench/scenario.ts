@@ -17,7 +17,7 @@ export interface Scenario {
   readonly about: string;
   readonly rounds?: number;
   /** Runs once, in the parent. `settings` reach every contender. */
-  prepare(): Promise<{ settings: Settings; close?: () => Promise<void> }>;
+  prepare(): Promise<{ settings: Settings; stop?: (() => Promise<void>) | undefined }>;
   /** ActionRail comes first. */
   readonly contenders: Readonly<Record<string, (settings: Settings) => Round | Promise<Round>>>;
 }

@@ -1,4 +1,4 @@
-// Stores that hold it.
+// Stores of each kind, filled with the made-up Activity.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,13 +1,13 @@
 // Times the data of each Console page on a full store, and checks it against a plain filter.
 // Usage: tsx bench/console/run.ts [--calls 1000000] [--store sqlite|postgres] [--spread days|hour]
 import { deepStrictEqual as same } from "node:assert";
-import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { DAY_MS, HOUR_MS } from "../../runtime/store/durations.js";
 import { noCalls, sumOf, totalOf } from "../../runtime/store/overview/counts.js";
 import type { ActivityFilter, Counts } from "../../runtime/store/overview/types.js";
+import { machine, median } from "../figures.js";
 import { TOOLS, idOf, makeCalls, type Call } from "./calls.js";
 import { fill, places, type Place } from "./fill.js";
 
@@ -181,18 +181,15 @@ async function measure(
 const text = { type: "string" } as const;
 const { values } = parseArgs({ options: { calls: text, store: text, spread: text } });
 const count = Number(values.calls ?? 1_000_000);
-console.log(`${count} calls; Node ${process.version}; ${cpus().length} × ${cpus()[0]?.model}`);
+console.log(`${count} calls; ${machine}`);
 for (const [kind, start] of Object.entries(places)) {
   for (const [spread, spreadMs] of Object.entries(SPREADS)) {
     if ((values.store ?? kind) !== kind || (values.spread ?? spread) !== spread) continue;
     console.log(`\n${kind}, ${spread}`);
     const place = await start();
     for (const [name, all] of await measure(place, count, spreadMs).finally(place.stop)) {
-      const [median, worst] = [
-        all.toSorted((a, b) => a - b)[all.length >> 1] as number,
-        Math.max(...all),
-      ];
-      const figures = `median ${median.toFixed(0).padStart(4)} ms, worst ${worst.toFixed(0).padStart(4)} ms`;
+      const worst = Math.max(...all);
+      const figures = `median ${median(all).toFixed(0).padStart(4)} ms, worst ${worst.toFixed(0).padStart(4)} ms`;
       console.log(`${name.padEnd(16)} ${figures} of ${all.length}`);
       if (worst >= BUDGET_MS) process.exitCode = 1;
     }

@@ -20,8 +20,15 @@ const WARM_UP_ROUNDS = 10;
 type Turn = (args: { amount: number }) => Promise<unknown>;
 
 const pay = ({ amount }: { amount: number }): string => `paid ${amount}`;
-const toolCall = (args: object) =>
-  ({ type: "tool-call", toolCallId: "1", toolName: "pay", input: JSON.stringify(args) }) as const;
+/** What a mock model of the AI SDK answers to ask for the payment. */
+function generated(args: object): never {
+  return {
+    content: [{ type: "tool-call", toolCallId: "1", toolName: "pay", input: JSON.stringify(args) }],
+    usage: { inputTokens: {}, outputTokens: {} },
+    warnings: [],
+    finishReason: { unified: "tool-calls" },
+  } as never;
+}
 
 function scenario(
   about: string,
@@ -73,15 +80,8 @@ export const adapterScenarios = {
     ]);
     const plain = { pay: sdk.tool({ inputSchema: schema, execute: pay }) };
     const settings = rail ? { tools: await guard(rail, plain), toolApproval } : { tools: plain };
-    const rest = {
-      usage: { inputTokens: {}, outputTokens: {} },
-      warnings: [],
-      finishReason: { unified: "tool-calls" },
-    };
     return async (args) => {
-      const model = new MockLanguageModelV4({
-        doGenerate: { ...rest, content: [toolCall(args)] } as never,
-      });
+      const model = new MockLanguageModelV4({ doGenerate: generated(args) });
       return (await sdk.generateText({ ...settings, model, prompt: "Pay." })).toolResults;
     };
   }),
@@ -131,15 +131,8 @@ export const adapterScenarios = {
       }),
     };
     const tools = rail ? guard(rail, plain) : plain;
-    const rest = {
-      usage: { inputTokens: {}, outputTokens: {} },
-      warnings: [],
-      finishReason: { unified: "tool-calls" },
-    };
     return async (args) => {
-      const model = new MockLanguageModelV3({
-        doGenerate: { ...rest, content: [toolCall(args)] } as never,
-      }) as never;
+      const model = new MockLanguageModelV3({ doGenerate: generated(args) }) as never;
       const agent = new Agent({
         id: "pay",
         name: "Pay",

@@ -59,10 +59,7 @@ function scenario({ name, start, open, committer }: Place, callers: number): Sce
     about: `execute on ${name}, ${callers} at a time`,
     async prepare() {
       const { url, stop } = await start();
-      return {
-        settings: { module: compileRules("execute", rules), url },
-        ...(stop && { close: stop }),
-      };
+      return { settings: { module: compileRules("execute", rules), url }, stop };
     },
     contenders: {
       async ActionRail(settings) {

@@ -42,7 +42,7 @@ function scenario({ name, start, source, peers }: Backend, callers: number): Sce
     async prepare() {
       const module = compileRules("grounded", shopRules(lookup));
       const { url, stop } = await start();
-      return { settings: { module, url }, ...(stop && { close: stop }) };
+      return { settings: { module, url }, stop };
     },
     contenders: {
       async ActionRail(settings) {

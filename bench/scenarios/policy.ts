@@ -21,7 +21,11 @@ const peerFiles = {
   CASL: "casl",
   Cedar: "cedar",
 };
-const ALL = Object.keys(peerFiles);
+const BY_HAND = "doubles, by hand";
+
+type PeerName = keyof typeof peerFiles;
+
+const ALL = Object.keys(peerFiles) as PeerName[];
 
 type Random = (limit: number) => number;
 
@@ -29,7 +33,7 @@ interface Job {
   readonly about: string;
   readonly tools: Readonly<Record<string, Policy>>;
   readonly call: (random: Random) => Call;
-  readonly peers: readonly string[];
+  readonly peers: readonly (PeerName | typeof BY_HAND)[];
   readonly preview?: string;
 }
 
@@ -86,10 +90,10 @@ function scenario({ about, tools, call, peers, preview }: Job): Scenario {
     JSON.parse(JSON.stringify(Array.from({ length: CALLS }, () => call(random)))) as Call[];
   const entries = Object.entries(tools);
 
-  const contender = (name: string) => async (): Promise<Round> => {
+  const contender = (name: Job["peers"][number]) => async (): Promise<Round> => {
     const calls = makeCalls();
-    if (name === "doubles, by hand") return timed(calls, calls, inexactTotal);
-    const peer = await importPeer<Peer>(peerFiles[name as keyof typeof peerFiles]);
+    if (name === BY_HAND) return timed(calls, calls, inexactTotal);
+    const peer = await importPeer<Peer>(peerFiles[name]);
     const programs = new Map(entries.map(([tool, policy]) => [tool, peer.compile(policy, tool)]));
     const [only] = programs.size === 1 ? programs.values() : [];
     if (only)
@@ -188,7 +192,7 @@ function total(length: number): Scenario {
   return scenario({
     about: `the exact total of ${length} prices times quantities`,
     tools: { order: { kind: "total" } },
-    peers: ["doubles, by hand"],
+    peers: [BY_HAND],
     call(random) {
       const [items, budget] = [itemsOf(length, random), 800 * length + 0.005];
       const cents = items.reduce(
@@ -211,7 +215,7 @@ export const policyScenarios = {
   "policy-clauses": payments(1, "six clauses over four arguments"),
   "policy-preview": payments(1, "the six clauses, on a tool whose preview shows two values", {
     preview: "Pay {amount} {currency}",
-    peers: ALL.slice(0, 3),
+    peers: ["@marcbachmann/cel-js", "json-logic-engine", "Ajv"],
   }),
   "policy-list": list(20),
   "policy-tools": payments(200, "the six clauses, for one of 200 tools by name"),
@@ -221,7 +225,7 @@ export const policyScenarios = {
   "wide-pattern": scenario({
     about: "a pattern on an account number; the peer's engine backtracks",
     tools: { pay: { kind: "pattern" } },
-    peers: ALL.slice(0, 1),
+    peers: ["@marcbachmann/cel-js"],
     call(random) {
       const allowed = random(4) > 0;
       const account = `DE${10 + random(90)}${String(random(2e9)).padStart(18, "0")}${allowed ? "" : "x"}`;
