@@ -3,12 +3,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { cliPath, folderWith, root } from "../support/scratch.js";
+import { cliPath, folderWith } from "../support/scratch.js";
+import { blocksOf, read } from "./pages.js";
 
 test("the CI recipe passes a stricter rule and fails a looser one", () => {
-  const workflow = parse(
-    /```yml\n([^]*?)```/.exec(readFileSync(join(root, "docs/ci.md"), "utf8"))[1],
-  );
+  const workflow = parse(blocksOf(read("docs/ci.md"), "yml")[0].text);
   const steps = workflow.jobs.rules.steps.flatMap(({ run }) => (run?.startsWith("npx") ? run : []));
   const cases = [
     [1, "allow"],

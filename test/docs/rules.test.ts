@@ -1,28 +1,22 @@
 // Runs the examples of docs/rules.md against the sample data at the end of that page.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { http } from "actionrail/http";
 import { sqlite } from "actionrail/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { COLUMN_OPS, rulesSchema } from "../../compiler/read/rules-schema.js";
 import { check, railOf, verdict } from "../support/rules.js";
-import { root, serve, sqliteFile } from "../support/scratch.js";
+import { serve, sqliteFile } from "../support/scratch.js";
+import { blocksOf, read } from "./pages.js";
 
-const read = (path) => readFileSync(join(root, path), "utf8");
 const page = read("docs/rules.md");
-const blocks = [...page.matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(
-  ({ 1: kind, 2: text, index }) => ({
-    kind,
-    text,
-    heading: page
-      .slice(0, index)
-      .match(/^#+ .*/gm)
-      .at(-1),
-  }),
-);
-const sample = (kind) => blocks.find((block) => block.kind === kind).text;
-const examples = blocks.flatMap((block, i) =>
-  block.kind === "yaml" ? [{ ...block, calls: blocks[i + 1] }] : [],
+const blocks = blocksOf(page);
+const sample = (language) => blocksOf(page, language)[0].text;
+const headingAbove = (index) =>
+  page
+    .slice(0, index)
+    .match(/^#+ .*/gm)
+    .at(-1);
+const examples = blocks.flatMap(({ language, text, index }, i) =>
+  language === "yaml" ? [{ text, heading: headingAbove(index), calls: blocks[i + 1] }] : [],
 );
 
 const files = { "tools.json": read("examples/refunds/tools.json") };
@@ -39,7 +33,7 @@ async function railFor(rules) {
 
 test.each(examples)("the example under $heading", async ({ text, calls }) => {
   expect(check(text, files).diagnostics.map(({ code }) => code)).toEqual([]);
-  expect(calls.kind).toBe("text");
+  expect(calls.language).toBe("text");
   const rail = await railFor(text);
   for (const entry of calls.text.trimEnd().split(/\n(?! )/)) {
     const [line, ...views] = entry.split("\n  ");
@@ -75,12 +69,8 @@ test("the manual names every key and operator", () => {
       ? [...Object.keys(schema.properties ?? {}), ...Object.values(schema).flatMap(keysOf)]
       : [];
   const named = new Set(
-    (
-      page +
-      ["sources", "execute"]
-        .map((name) => readFileSync(join(root, `docs/${name}.md`), "utf8"))
-        .join("")
-    )
+    [page, read("docs/sources.md"), read("docs/execute.md")]
+      .join("")
       .replace(/^```[^]*?^```/gm, "")
       .match(/`.*?`/g)
       .join(" ")

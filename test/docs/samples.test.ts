@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { diagnosticsOf, moduleOf } from "../support/rules.js";
 import { folderWith, root, sqliteFile } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
+import { blocksOf, read } from "./pages.js";
 
-const read = (path) => readFileSync(join(root, path), "utf8");
 const pages = [
   "README.md",
   ...readdirSync(join(root, "docs"), { recursive: true })
@@ -16,11 +16,7 @@ const pages = [
 // The tutorial's blocks are the files of one project, which its own test builds and type-checks.
 const standalone = pages.filter((page) => page !== "docs/tutorial.md");
 
-function blocks(page, language) {
-  return [...read(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)]
-    .filter(([, tag]) => tag === language)
-    .map(([, , text]) => text);
-}
+const blocks = (page, language) => blocksOf(read(page), language).map(({ text }) => text);
 
 test("every TypeScript sample passes strict tsc", () => {
   const samples = standalone.flatMap((page) =>

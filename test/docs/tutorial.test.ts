@@ -5,8 +5,9 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { cliPath, folderWith, root } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
+import { blocksOf, read } from "./pages.js";
 
-const page = readFileSync(join(root, "docs/tutorial.md"), "utf8");
+const page = read("docs/tutorial.md");
 
 /** What the page's `npm install` leaves, from this checkout, with an `npx` that fetches nothing. */
 function project() {
@@ -45,7 +46,7 @@ function patternOf(shown) {
 test("the tutorial's commands print what it shows, and its files pass tsc", async () => {
   const options = project();
   const typed = ["generated/actionrail.ts"];
-  for (const [, language, text] of page.matchAll(/^```(\w+)\n([^]*?)^```/gm)) {
+  for (const { language, text } of blocksOf(page)) {
     if (language === "console") {
       for (const step of text.split(/^\$ /m).slice(1)) {
         const [, command, shown] = /^(.*)\n([^]*)/.exec(step);

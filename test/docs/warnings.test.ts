@@ -1,15 +1,12 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { caseEntries } from "../../compiler/diagnostics/case-entries.js";
 import { catalogue } from "../../compiler/diagnostics/catalogue.js";
 import { check } from "../support/rules.js";
-import { cli, folderWith, root } from "../support/scratch.js";
+import { cli, folderWith } from "../support/scratch.js";
+import { blocksOf, read } from "./pages.js";
 
-const page = readFileSync(join(root, "docs/warnings.md"), "utf8");
-const [weak, printed, silenced] = [...page.matchAll(/^```\w+\n([^]*?)^```/gm)].map(
-  ([, text]) => text,
-);
+const page = read("docs/warnings.md");
+const [weak, printed, silenced] = blocksOf(page).map(({ text }) => text);
 
 test("the first example compiles, with the warning shown", async () => {
   const cwd = folderWith({ "rules.yaml": weak });
