@@ -175,7 +175,9 @@ test("no page has a private value, and an export keeps a model's text as text", 
   const [{ ask }, { refund }] = [await startConsole(place), await startAgent(place)];
   for (const amount of [20, -1, 500]) await refund(amount, { memo: HOSTILE });
   const text = async (path) => (await ask(path)).text();
-  for (const path of READS) expect(await text(path)).not.toContain(MARKER);
+  const { calls } = JSON.parse(await text("/api/activity"));
+  for (const path of [...READS, ...calls.map(({ id }) => `/api/activity/${id}`)])
+    expect(await text(path)).not.toContain(MARKER);
 
   const csv = (await text("/api/activity/export/csv?outcome=hold")).split("\r\n");
   expect(csv).toHaveLength(3);
