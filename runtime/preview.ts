@@ -18,13 +18,17 @@ export function exported(
   shown: Fields | undefined,
 ): { preview: string; args: Fields } {
   const paths = tool.reportArgs ?? [];
-  const reveals = (path: string): boolean =>
-    paths.some((open) => path === open || [".", "[]"].some((step) => path.startsWith(open + step)));
+  const reveals = (path: string): boolean => paths.some((open) => isWithin(path, open));
   const given = paths.filter((path) => shown?.[path] !== undefined);
   return {
     preview: renderPreview(tool, shown, reveals),
     args: Object.fromEntries(given.map((path) => [path, asJson(shown?.[path])])),
   };
+}
+
+/** Whether `path` is `outer`, or leads into it. */
+export function isWithin(path: string, outer: string): boolean {
+  return path === outer || [".", "[]"].some((step) => path.startsWith(outer + step));
 }
 
 function display(value: unknown): string {

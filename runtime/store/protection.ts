@@ -1,5 +1,6 @@
 // How far a tool's rules protect it: the compiler's judgement, with the arguments that it did not know of.
 import type { InventoryEntry } from "../execute/ledger.js";
+import { isWithin } from "../preview.js";
 import type { ArgumentStatus } from "../tool.js";
 import type { Protection } from "./overview/types.js";
 
@@ -31,9 +32,7 @@ export function protectionOf({
 
 /** An argument that the compiler has not seen is one that no rule reads. */
 export function withArguments(tool: ToolProtection, names: readonly string[]): ToolProtection {
-  const isPartOf = (path: string, name: string): boolean =>
-    path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`);
-  const more = names.filter((name) => !tool.arguments.some((path) => isPartOf(path, name)));
+  const more = names.filter((name) => !tool.arguments.some((path) => isWithin(path, name)));
   if (more.length === 0) return tool;
   const protection = tool.protection === "protected" ? "partial" : tool.protection;
   return { protection, arguments: [...tool.arguments, ...more], guarded: tool.guarded };

@@ -3,7 +3,7 @@ import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { findProgram } from "../support/servers/process.js";
 import { sqlitePlace } from "../support/stores.js";
-import { HOSTILE, startAgent, startConsole } from "./running.js";
+import { HOSTILE, MARKER, startAgent, startConsole } from "./running.js";
 
 const executablePath = findProgram("chromium");
 
@@ -36,6 +36,14 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     return { ...running, ...agent, page };
   }
   const ready = (page, name) => page.getByRole("button", { name, disabled: false });
+
+  test("a card names the argument that holds the call, also if it is not exported", async () => {
+    const { page, link, refund } = await open();
+    await refund(500, { account: MARKER });
+    await page.goto(link);
+    const shown = await page.getByRole("article").locator(".arguments").innerText();
+    expect(shown).toMatch(/^amount\s+500[^]*account\s+redacted$/);
+  });
 
   test("a held call goes from the agent, through a named reviewer on a phone, to its effect", async () => {
     const { page, origin, tokens, refund, effects } = await open(PHONE);

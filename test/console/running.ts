@@ -13,6 +13,7 @@ const rules = {
     refund: {
       args: {
         amount: { policy: ["amount <= 200", { expr: "amount > 0", on_fail: "block" }] },
+        account: { optional: true, policy: false },
         order_id: {
           ground: { checks: [{ source: "orders", match: [{ column: "owner", ctx: "user" }] }] },
         },
@@ -62,10 +63,10 @@ export async function startAgent(place, options) {
   });
   const [effects, leaving] = [[], new AbortController()];
   onTestFinished(() => leaving.abort());
-  const refund = (amount, { memo = "Damaged", ...waiting } = {}) =>
+  const refund = (amount, { memo = "Damaged", account, ...waiting } = {}) =>
     rail.execute(
       "refund",
-      { amount, memo, order_id: MARKER },
+      { amount, memo, account, order_id: MARKER },
       { user: MARKER },
       () => void effects.push(amount),
       {

@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Clock, X } from "lucide-react";
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import type { Report } from "../../../runtime/decision.js";
+import { isWithin } from "../../../runtime/preview.js";
 import { client, send, useCanChange, type Queue, type Sent } from "../api.js";
 import { ago, timeLeft } from "../format.js";
 import { Badge } from "../parts/badges.js";
@@ -88,13 +90,10 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
       <div className="facts">
         <div>
           <h3>Arguments</h3>
-          {Object.keys(report.args).length > 0 ? (
-            <Arguments args={report.args} />
-          ) : (
-            <small>
-              None is exported. List those that a reviewer needs under <code>report_args</code>.
-            </small>
-          )}
+          <Arguments args={report.args} withheld={withheldCauses(report)} />
+          <small>
+            The call may have others. Only those under <code>report_args</code> are shown.
+          </small>
         </div>
         <div>
           <h3>Held by</h3>
@@ -127,5 +126,13 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
         </footer>
       )}
     </article>
+  );
+}
+
+/** The arguments that hold the call and are not exported. Without them it could look harmless. */
+function withheldCauses({ args, reasons }: Report): string[] {
+  const isShown = (path: string): boolean => Object.keys(args).some((open) => isWithin(path, open));
+  return [...new Set(reasons.flatMap(({ argument }) => argument ?? []))].filter(
+    (path) => !isShown(path),
   );
 }

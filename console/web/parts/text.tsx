@@ -32,16 +32,27 @@ export function Text({ children: text }: { children: string }): ReactNode {
 }
 
 /** Text is shown in quotes, so that "500" does not pass for 500. */
-export function Arguments({ args }: { args: Fields }): ReactNode {
+export function Arguments({
+  args,
+  withheld = [],
+}: {
+  args: Fields;
+  withheld?: readonly string[];
+}): ReactNode {
+  const rows = [
+    ...Object.entries(args).map(([name, value]) => [name, JSON.stringify(value)] as const),
+    ...withheld.map((name) => [name, "[redacted]"] as const),
+  ];
+  if (rows.length === 0) return null;
   return (
     <dl className="arguments">
-      {Object.entries(args).map(([name, value]) => (
+      {rows.map(([name, value]) => (
         <div key={name}>
           <dt>
             <Text>{name}</Text>
           </dt>
-          <dd tabIndex={JSON.stringify(value).length > 200 ? 0 : undefined}>
-            <Text>{JSON.stringify(value)}</Text>
+          <dd tabIndex={value.length > 200 ? 0 : undefined}>
+            <Text>{value}</Text>
           </dd>
         </div>
       ))}
