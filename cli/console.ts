@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { startConsole, type RunningConsole } from "../console/server/index.js";
 import { announceHolds } from "../console/server/webhook.js";
 import { withEnvironment } from "../runtime/sources/environment.js";
-import { withStore } from "./open-store.js";
+import { describeStore, withStore } from "./open-store.js";
 import { userName, warnOnce, whenStopped } from "./process.js";
 import { describeFileError } from "./read-text.js";
 import { UsageError } from "./usage-error.js";
@@ -42,7 +42,9 @@ export function serveConsole({
         { target, key: signingKey(), consoleUrl: running.url, warn: warnOnce },
         stopping.signal,
       );
-    console.log(`The Console is running. Sign in with this link:\n\n  ${running.signInLink}\n`);
+    console.log(
+      `The Console is running on ${describeStore(storeUrl)}. Sign in with this link:\n\n  ${running.signInLink}\n`,
+    );
     await stopped;
     stopping.abort();
     await Promise.all([announcing, running.close()]);

@@ -20,6 +20,12 @@ export function openStore(url: string | undefined): SqlStore {
   }
 }
 
+/** Never the URL, which may hold a password. */
+export function describeStore(url: string | undefined): string {
+  const file = fileOf(url);
+  return file === undefined ? "the PostgreSQL store" : resolve(file);
+}
+
 /** Opening a SQLite store makes it, and an empty one would pass for a store with nothing in it. */
 export function requireStore(url: string | undefined): void {
   const file = fileOf(url);

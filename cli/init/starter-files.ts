@@ -22,7 +22,8 @@ export function starterFiles(definitionsPath: string, tools: readonly Definition
 ##   1. Uncomment \`args:\` and the rules that suit it, and put in your own values.
 ##   2. Delete its \`policy: false\`. From then on, a call that passes its rules runs.
 ##      For a tool that changes nothing and needs no rule, write \`kind: read\` in its place.
-##   3. Run \`actionrail coverage\` for what is left open, and \`actionrail test\`.
+##   3. Update its case in ${CASES}, which expects that hold.
+##   4. Run \`actionrail coverage\` for what is left open, and \`actionrail test\`.
 definitions: ${scalar(definitionsPath)}
 
 unruled: hold # for a tool that is defined and has no rule

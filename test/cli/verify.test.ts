@@ -90,6 +90,7 @@ test("every Source that cannot be reached is reported, and the others are still 
     d: "path: '/{value}'",
     e: "",
     f: "query: SELECT :value",
+    g: "path: '/{value}'",
     other: "",
   };
   const rules = `sources:
@@ -98,10 +99,11 @@ test("every Source that cannot be reached is reported, and the others are still 
   c: { adapter: http, url: "http://127.0.0.1:${port}" }
   d: { adapter: http, url: "${api.url}" }
   e: { adapter: mcp, endpoint: "${tools.url}", tool: find, arguments: { id: "{value}" } }
+  g: { adapter: http, url: "${(await serve(() => [401, {}])).url}" }
   f: { adapter: sqlite, path: "\${env:UNSET}" }
 tools: { t: { args: { id: { ground: { checks: [${Object.entries(lookups).map(([name, lookup]) => `{ source: ${name}, ${lookup} }`)}] } } } } }`;
   expect(await verify(rules)).toEqual([
     1,
-    ...["a", "b", "c", "e", "f", "other"].map((name) => `source_unreachable ${name}`),
+    ...["a", "b", "c", "e", "g", "f", "other"].map((name) => `source_unreachable ${name}`),
   ]);
 });

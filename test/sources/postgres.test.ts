@@ -215,7 +215,7 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
   test("a wrong password is no answer, and is not repeated", async () => {
     const source = closing(postgres(server.url.replace("MARKER", "MARKER-wrong")));
     await expect(rowsOf(source, "SELECT 1")).rejects.toThrow(
-      /^the connection failed with (?:28P01|08P01)$/,
+      /^the connection failed with (?:28P01: the password is wrong|08P01)$/,
     );
   });
 });

@@ -77,8 +77,9 @@ export function http(url: string, options: HttpOptions = {}): InspectableSource 
     },
     async inspect(lookup) {
       if (lookup.path === undefined) return { refusal: NEEDS_PATH };
-      // Any status shows that the server is there. Only a real value could show more.
-      await get("");
+      // Any other status shows that the server is there. Only a real value could show more.
+      if ((await get("")).status === 401)
+        throw permanent("the server refused the credentials with status 401");
       return {};
     },
     close: () => pool.destroy(),
