@@ -4,7 +4,15 @@ import { decoded, expect } from "./coerce.js";
 import type { Expr } from "./ir.js";
 import { call, checked, elementOrigin, literal, read, textOf } from "./nodes.js";
 import type { Scope } from "./scope.js";
-import { anyFieldOf, declare, elementOf, inferredType, unknownType, type Type } from "./types.js";
+import {
+  anyFieldOf,
+  declare,
+  elementOf,
+  inferredType,
+  isScalar,
+  unknownType,
+  type Type,
+} from "./types.js";
 
 export function argumentNames(scope: Scope): string[] {
   return [...(scope.tool.args.fields?.keys() ?? [])];
@@ -111,7 +119,12 @@ export function subscript(
 
 /** Whether an input is there: not absent, not null and not an empty list. */
 export function isGiven(input: Expr): Expr {
-  return call("isGiven", "boolean", mayBeAbsent(input));
+  return givenness(mayBeAbsent(input));
+}
+
+function givenness(input: Expr): Expr {
+  if (!isScalar(input.type)) return call("isGiven", "boolean", input);
+  return call("isScalarGiven", "boolean", input, ...(input.blame ? [literal(input.blame)] : []));
 }
 
 export function isNull(expr: Expr): Expr {
@@ -143,5 +156,5 @@ export function hasField(scope: Scope, field: Expr, at: Range): Expr {
     return call("hasKey", "boolean", object, field.name);
   }
   // An input that came by way of `+`, `?:` or a list has lost its name, but is still an input.
-  return call("isGiven", "boolean", { op: "peek", target: object, name, type: field.type });
+  return givenness({ op: "peek", target: object, name, type: field.type });
 }

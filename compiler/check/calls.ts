@@ -15,6 +15,7 @@ import {
   writesNull,
 } from "./nodes.js";
 import { isMethod, nameOf, signatures, type Parameter, type Signature } from "./operations.js";
+import { refuseImpossible } from "./possible-values.js";
 import type { Scope } from "./scope.js";
 import { listOf, plain, unknownType } from "./types.js";
 
@@ -82,6 +83,8 @@ function apply(
     pass(scope, given[i] as Expr, parameters[i] as Parameter, place),
   );
   checkLiteralArgument(scope, operation, args, places);
+  if (["startsWith", "endsWith", "contains"].includes(operation))
+    refuseImpossible(scope, args[0] as Expr, args[1] as Expr, false);
   if (constant !== undefined) args.splice(1, 0, literal(constant));
   if (operation === "size" && given[0]?.stored && given[0].type.kind === "unknown") {
     return call(operation, "number", call("jsonIfAny", unknownType(), ...args));

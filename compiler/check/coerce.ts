@@ -1,5 +1,6 @@
 // Where a value meets the type that its place needs: inferred, checked at run time, or reported.
 import type { Range } from "../../grammar/ast.js";
+import { parseNumber } from "../../runtime/values/number.js";
 import type { Kind } from "../../runtime/values/read.js";
 import type { Expr, ExprOf } from "./ir.js";
 import { call, checked, read, textOf, withCheckedElements } from "./nodes.js";
@@ -72,9 +73,10 @@ function fixFor(expr: Expr, [wanted]: readonly Kind[], written: string): string 
   const short = written.length > 40 ? "…" : written;
   const { kind, inferred } = expr.type;
   if (kind === "string" && wanted === "number") {
-    return textOf(expr) === undefined
-      ? `Compare it with text, or read it as a number with \`double(${short})\`.`
-      : "Write the number without quotes.";
+    const text = textOf(expr);
+    if (text === undefined)
+      return `Compare it with text, or read it as a number with \`double(${short})\`.`;
+    return parseNumber(text) === undefined ? "Write a number." : "Write the number without quotes.";
   }
   if (kind === "string" && (wanted === "timestamp" || wanted === "duration"))
     return `Write \`${wanted}(${short})\`.`;

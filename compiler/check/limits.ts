@@ -6,7 +6,7 @@ import { toFlow, type Text } from "../read/tree.js";
 import { expect, expectOneOf } from "./coerce.js";
 import { checkValue } from "./expression.js";
 import type { Expr, LimitIr } from "./ir.js";
-import { call, numberLiteral, read } from "./nodes.js";
+import { argumentOf, call, numberLiteral, read } from "./nodes.js";
 import { Scope, whole } from "./scope.js";
 import type { ToolScope } from "./tool-scope.js";
 
@@ -19,13 +19,10 @@ export function checkLimits(tool: ToolScope): LimitIr[] {
     const amount = spec.sum
       ? valueOf(tool, spec.sum, (scope, expr) => expect(scope, expr, "number", whole(scope.text)))
       : numberLiteral(1);
-    const argument = amount.blame?.startsWith("args.")
-      ? amount.blame.slice("args.".length)
-      : undefined;
     return {
       id: `${tool.spec.name.value}/${label}`,
       label,
-      argument,
+      argument: argumentOf(amount),
       onFail: spec.onFail,
       message: spec.message,
       quote: toFlow(spec.written),

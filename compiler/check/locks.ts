@@ -57,12 +57,12 @@ function lockOf({ lookup, values, bounds }: Request, loops: Loops): LockIr {
   const choices = (["args", "ctx"] as const)
     .map((root) => paths.filter((path) => path.root === root))
     .filter(({ length }) => length > 0);
-  // A lookup that names no record reads the same one for every call.
+  // A lookup that names no record reads the same one for every call, however it is laid out.
   return {
     choices,
     required: false,
     ...(choices.length === 0 && {
-      shared: `${lookup.source} ${lookup.query ?? lookup.path ?? ""}`,
+      shared: `${lookup.source} ${lookup.query ?? lookup.path ?? ""}`.replace(/\s+/g, " "),
     }),
   };
 }

@@ -48,6 +48,17 @@ export function textOf(expr: Expr | undefined): string | undefined {
   return expr?.op === "literal" && typeof expr.value === "string" ? expr.value : undefined;
 }
 
+/** The value behind type checks and `let` names. */
+export function unwrapped(expr: Expr): Expr {
+  if (expr.op === "read") return unwrapped(expr.value);
+  return expr.op === "let" ? unwrapped(expr.binding.value.expr) : expr;
+}
+
+/** `items[].price`, for a value that is an argument or a part of one. */
+export function argumentOf({ blame }: Expr): string | undefined {
+  return blame?.startsWith("args.") ? blame.slice("args.".length) : undefined;
+}
+
 export function call(operation: Operation, result: Kind | Type, ...args: Expr[]): Expr {
   return { op: "call", operation, args, type: typeof result === "string" ? plain(result) : result };
 }

@@ -55,6 +55,7 @@ export type Operation =
   | "under"
   | "isNull"
   | "isGiven"
+  | "isScalarGiven"
   | "hasKey"
   | "at"
   | "members"

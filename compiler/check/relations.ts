@@ -16,6 +16,7 @@ import {
   withCheckedElements,
   writesNull,
 } from "./nodes.js";
+import { refuseImpossible } from "./possible-values.js";
 import { invalid, type Scope } from "./scope.js";
 import { describe, elementOf, isScalar, plain, type Type } from "./types.js";
 
@@ -154,6 +155,8 @@ function equality(scope: Scope, left: Operand, right: Operand): Expr {
   const [a, b] = [comparable(scope, left, kind), comparable(scope, right, kind)];
   checkOption(scope, a.type, right);
   checkOption(scope, b.type, left);
+  refuseImpossible(scope, left.expr, right.expr);
+  refuseImpossible(scope, right.expr, left.expr);
   if (a.type.kind === "list" && b.type.kind === "list") {
     const [ours, theirs] = [kindOf(elementOf(a.type)), kindOf(elementOf(b.type))];
     if (ours && theirs && ours !== theirs) {
@@ -224,6 +227,7 @@ function membership(scope: Scope, needle: Operand, haystack: Operand): Expr {
   const value =
     needle.expr.type.kind === "null" ? needle.expr : comparable(scope, needle, kindOf(element));
   checkOption(scope, element, needle);
+  refuseImpossible(scope, needle.expr, haystack.expr);
   for (const item of items) {
     const kind = kindOf(item.expr.type);
     // In a list of mixed types, a later element of another type could never be reached without an error.

@@ -37,7 +37,11 @@ export function checkSubject(
     return next?.kind === "each" && optionalKeys.has(identity([...path, next]));
   });
   const value = subject.names.get("value");
-  if (type && value && value.op !== "invalid" && !declare(value.type, type.name)) {
+  if (!type || !value || value.op === "invalid") return subject;
+  // What counts as absent depends on the type, which the way to the value did not know yet.
+  if (value.type.kind === "unknown" && optionalKeys.size > 0 && tool.inference.stage !== "done")
+    tool.inference.changed = true;
+  if (!declare(value.type, type.name)) {
     tool.diagnostics.report(
       "type_contradiction",
       type.at,

@@ -90,7 +90,9 @@ export const expressionEntries = {
       help ??
         (expected === "an object" && found === "a list"
           ? "Pick an element with `[0]`, or test each with `.all(x, …)`. A lookup gives a list of rows."
-          : undefined),
+          : found === "a list" && ["text", "a number"].includes(expected)
+            ? "To test each element, end the argument's key in `[]`, or write `.all(x, …)`."
+            : undefined),
     ],
   ),
   not_an_option: error(
@@ -98,6 +100,13 @@ export const expressionEntries = {
     (value: string, options: string[]) => [
       `${quoted(value)} is not one of the schema's options.`,
       suggest(value, options),
+    ],
+  ),
+  impossible_value: error(
+    "`host`, `domain`, `lowerAscii`, `upperAscii` and the parts of a time give only some values. A blocklist entry that is none of them would stop nothing.",
+    (name: string, value: string, help: string) => [
+      `The result of ${quoted(name)} can never match ${quoted(value)}.`,
+      help,
     ],
   ),
   ambiguous_chain: error(

@@ -3,7 +3,8 @@
 import { evaluationError } from "../fault.js";
 
 const MAX_EMAIL_LENGTH = 254;
-const EMAIL = /^[^\s\p{C}"(),:;<>@[\\\]]+@([\p{L}\p{M}\p{Nd}-]+(?:\.[\p{L}\p{M}\p{Nd}-]+)*)$/u;
+/** Without `%` and `!`, by which mail servers relay to another domain. */
+const EMAIL = /^[^\s\p{C}!"%(),:;<>@[\\\]]+@([\p{L}\p{M}\p{Nd}-]+(?:\.[\p{L}\p{M}\p{Nd}-]+)*)$/u;
 
 /** In lower case and punycode, without the port. */
 export function host(url: string): string {

@@ -248,9 +248,16 @@ describe("what no single call shows", () => {
     const file = (query) => ({
       tools: { t: spending("SELECT * FROM budget"), u: spending(query) },
     });
-    expect(await diff(file("SELECT * FROM budget"), file("SELECT *  FROM budget"))).toMatchObject([
+    const changedTo = (query) => diff(file("SELECT * FROM budget"), file(query));
+    expect(await changedTo("SELECT *\n  FROM budget")).toMatchObject(
+      Array(2).fill({ verdict: "same" }),
+    );
+    expect(await changedTo("SELECT * FROM/**/budget")).toMatchObject([
       { verdict: "same" },
-      { verdict: "unknown", changes: [{ kind: "lock" }] },
+      {
+        verdict: "unknown",
+        changes: expect.arrayContaining([expect.objectContaining({ kind: "lock" })]),
+      },
     ]);
   });
 

@@ -37,6 +37,8 @@ table("domain", domain, [
     "x@ａ.example",
     "=?utf-8?q?x=40b.example?=@a.example",
     "x@[192.0.2.1]",
+    "x%b.example@a.example",
+    "b.example!x@a.example",
   ].map((email) => [email, ERROR]),
 ]);
 

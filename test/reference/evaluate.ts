@@ -47,7 +47,9 @@ const forms = {
   has(names, path) {
     const value = peek(path, names);
     const raw = value instanceof Invalid ? value.raw : value;
-    return !isAbsent(value) && !(Array.isArray(raw) && raw.length === 0);
+    const isEmptyList = Array.isArray(raw) && raw.length === 0;
+    if (isEmptyList && value.scalar) throw value;
+    return !isAbsent(value) && !isEmptyList;
   },
 
   isNull(names, path) {

@@ -1,7 +1,8 @@
 // A count of the rows of a query that always returns one.
 import { satisfies } from "../../../runtime/values/match.js";
 import type { CheckIr, Expr } from "../../check/ir.js";
-import { argumentsOf, unwrapped, type Review } from "./review.js";
+import { unwrapped } from "../../check/nodes.js";
+import { argumentsOf, type Review } from "./review.js";
 import { aggregateOf } from "./single-row.js";
 
 export function warnOfCountedAggregates(review: Review): void {

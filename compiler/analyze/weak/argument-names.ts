@@ -1,6 +1,7 @@
 // Types do not tell an amount from a temperature, or a path from a branch. Names mostly do.
 import type { Expr } from "../../check/ir.js";
-import { argumentsOf, unwrapped } from "./review.js";
+import { unwrapped } from "../../check/nodes.js";
+import { argumentsOf } from "./review.js";
 
 const vocabulary = {
   amount:
@@ -10,11 +11,6 @@ const vocabulary = {
   email: /^(?:email|mail|to|from|cc|bcc|recipient|sender|attendee|invitee)s?$/,
   host: /^(?:host|hostname|domain|server)s?$/,
 };
-
-/** `items[].price`, for a value that is an argument or a part of one. */
-export function argumentOf({ blame }: Expr): string | undefined {
-  return blame?.startsWith("args.") ? blame.slice("args.".length) : undefined;
-}
 
 /** The text that a value is, apart from letter case and padding. */
 export function untidied(expr: Expr): Expr {

@@ -1,9 +1,10 @@
 // Conditions that are always true or always false, alone or with the rules before them.
 import type { Expr } from "../../check/ir.js";
 import { childrenOf } from "../../check/lookup-sites.js";
+import { unwrapped } from "../../check/nodes.js";
 import type { Text } from "../../read/tree.js";
 import { both, NOTHING_KNOWN, type Facts } from "./facts.js";
-import { argumentsOf, unwrapped, type Review } from "./review.js";
+import { argumentsOf, type Review } from "./review.js";
 import { Truths } from "./truth.js";
 
 export function warnOfConstantConditions(review: Review): void {

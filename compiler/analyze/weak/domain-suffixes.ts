@@ -1,8 +1,8 @@
 // `endsWith` on a domain, with nothing to mark where the domain starts.
 import type { Expr } from "../../check/ir.js";
-import { textOf } from "../../check/nodes.js";
-import { argumentOf, isNamedAs, untidied } from "./argument-names.js";
-import { argumentsOf, unwrapped, written, type Review } from "./review.js";
+import { argumentOf, textOf, unwrapped } from "../../check/nodes.js";
+import { isNamedAs, untidied } from "./argument-names.js";
+import { argumentsOf, written, type Review } from "./review.js";
 
 const DOMAIN = /^(?=.{1,253}$)\.?(?:[a-z\d-]+\.)+[a-z]{2,}$/i;
 /** Endings that no file name has, which tell a domain whatever the argument is called. */

@@ -3,9 +3,9 @@ import { compareNumbers } from "../../../runtime/values/number.js";
 import type { Expr } from "../../check/ir.js";
 import { childrenOf } from "../../check/lookup-sites.js";
 import { requestsOf } from "../../check/lookup.js";
-import { textOf } from "../../check/nodes.js";
-import { argumentOf, isNamedAs } from "./argument-names.js";
-import { unwrapped, written, type Review } from "./review.js";
+import { argumentOf, textOf, unwrapped } from "../../check/nodes.js";
+import { isNamedAs } from "./argument-names.js";
+import { written, type Review } from "./review.js";
 
 /** Which way a value must go for its rule to pass: up or true, down or false, or 0 if unclear. */
 type Pull = number;
@@ -95,6 +95,7 @@ function pullsWithin(expr: Expr, pull: Pull): (readonly [Expr, Pull])[] {
       // To differ from some values bounds nothing.
       return pull < 0 ? [] : each(0);
     case "isGiven":
+    case "isScalarGiven":
     case "isNull":
     case "remainder":
       return [];

@@ -1,9 +1,9 @@
 // `startsWith` on a path or a URL.
 import type { Expr } from "../../check/ir.js";
-import { textOf } from "../../check/nodes.js";
+import { argumentOf, textOf, unwrapped } from "../../check/nodes.js";
 import type { Operation } from "../../check/operations.js";
-import { argumentOf, isNamedAs, untidied } from "./argument-names.js";
-import { argumentsOf, unwrapped, written, type Review } from "./review.js";
+import { isNamedAs, untidied } from "./argument-names.js";
+import { argumentsOf, written, type Review } from "./review.js";
 
 /** Stands in a prefix for a part that is known only at run time. */
 const UNKNOWN = "…";

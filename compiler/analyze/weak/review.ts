@@ -1,6 +1,7 @@
 // One tool under review, and what every warning asks of its expressions.
 import type { CheckIr, Expr, RuleIr, Span, ToolIr } from "../../check/ir.js";
 import { childrenOf } from "../../check/lookup-sites.js";
+import { unwrapped } from "../../check/nodes.js";
 import type { Operation } from "../../check/operations.js";
 import type { DiagnosticCode } from "../../diagnostics/catalogue.js";
 import type { Details, Diagnostics } from "../../diagnostics/diagnostics.js";
@@ -47,12 +48,6 @@ function nodesUnder(roots: readonly Expr[]): Expr[] {
   const nodes = new Set(roots);
   for (const node of nodes) for (const child of childrenOf(node)) nodes.add(child);
   return [...nodes];
-}
-
-/** The value behind type checks and `let` names. */
-export function unwrapped(expr: Expr): Expr {
-  if (expr.op === "read") return unwrapped(expr.value);
-  return expr.op === "let" ? unwrapped(expr.binding.value.expr) : expr;
 }
 
 /** As the author wrote it, on one line, for a suggested fix. */

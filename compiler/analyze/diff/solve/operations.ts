@@ -170,7 +170,9 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     case "isNull":
       return truth(`(is-null ${a})`);
     case "isGiven":
-      return truth(not(or(`(is-null ${a})`, and(is("Items", a), `(= ${lists.length(a)} 0)`))));
+      return truth(not(or(`(is-null ${a})`, isEmptyList(encoder, a))));
+    case "isScalarGiven":
+      return { ...truth(not(`(is-null ${a})`)), ok: not(isEmptyList(encoder, a)) };
     case "hasKey":
       return truth(not(`(= ${encoder.field(a, t)} Absent)`));
     case "members":
@@ -205,6 +207,10 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     default:
       return encodeAggregate(encoder, expr.operation, values) ?? unknown();
   }
+}
+
+function isEmptyList({ lists }: Encoder, value: Term): Term {
+  return and(is("Items", value), `(= ${lists.length(value)} 0)`);
 }
 
 function inRange(variant: keyof typeof NANOS, nanos: Term): Encoded {
