@@ -20,7 +20,7 @@ const file = backends.SQLite.start();
 afterAll(file.stop);
 
 describeSqlContract({
-  open: () => closing(sqlite(file.path)),
+  open: (options) => closing(sqlite(file.path, options)),
   sql: file.sql,
   looseText: "TEXT COLLATE NOCASE",
 });

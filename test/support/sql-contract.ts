@@ -46,6 +46,32 @@ export function describeSqlContract({ open, sql, looseText }) {
       ]);
     });
 
+    test("in a list of 10,000", async () => {
+      const [numbers, texts] = [(i) => 100 + i, (i) => `none-${i}`].map((make) =>
+        Array.from({ length: 9_999 }, (_, i) => make(i)),
+      );
+      const finding = (column, lists) => {
+        const query = `SELECT n FROM loose WHERE ${column} IN :value`;
+        return verdicts(
+          open({ timeoutMs: 30_000 }),
+          { query, match: [{ rows: "eq", value: 1 }] },
+          lists,
+        );
+      };
+      expect(
+        await finding("n", [
+          [...numbers, 12],
+          [...numbers, 12, 13],
+        ]),
+      ).toEqual(["allow", INVALID]);
+      expect(
+        await finding("id", [
+          [...texts, "ORD-a"],
+          [...texts, "ord-a"],
+        ]),
+      ).toEqual(["allow", FAILED]);
+    });
+
     test("in a list, and in a `let`", async () => {
       const check = {
         query: "SELECT n FROM loose WHERE id IN :value",

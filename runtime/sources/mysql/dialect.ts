@@ -56,6 +56,7 @@ function withoutPropagation(comparison: string): string {
 /** Every value is sent as text: against a number, the server reads every id that is not one as 0. */
 export const dialect: SqlDialect<string> = {
   name: "mysql",
+  maxParameters: 65_535,
   classOf,
   mark: () => "?",
   value({ valueClass, bind }, position) {

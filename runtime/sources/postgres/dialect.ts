@@ -12,6 +12,7 @@ export const MARK = /\0(\d+)\0/g;
 /** Every value is sent as text, for the server to read as the type that its place needs. */
 export const dialect: SqlDialect<string> = {
   name: "postgres",
+  maxParameters: 65_535,
   classOf: () => "v",
   mark: (number) => `\0${number}\0`,
   value: ({ bind }) => bind(scalarText),

@@ -1,6 +1,13 @@
 // What all SQL Sources share: statements written once, one deadline, and the exact-key rule.
 import { Deadline, timeoutOf, type TimeoutOption } from "../../deadline.js";
-import { SourceError, type Answer, type Bound, type Lookup, type Row } from "../../source.js";
+import {
+  permanent,
+  SourceError,
+  type Answer,
+  type Bound,
+  type Lookup,
+  type Row,
+} from "../../source.js";
 import type { Scalar } from "../../values/bind.js";
 import { failure, rethrow } from "../failure.js";
 import type { InspectableSource, Inspection } from "../../inspection.js";
@@ -47,6 +54,9 @@ export function sqlSource<Value>(
   const timeoutMs = timeoutOf(options);
   const known = new WeakMap<Lookup, Prepared<Value>>();
 
+  const fits = ({ parameters }: Statement<Value>): boolean =>
+    parameters.length <= dialect.maxParameters;
+
   function prepare(lookup: Lookup): Prepared<Value> {
     let prepared = known.get(lookup);
     if (prepared === undefined) {
@@ -79,22 +89,25 @@ export function sqlSource<Value>(
   return {
     async lookup(lookup, values): Promise<Answer> {
       const [prepared, deadline] = [prepare(lookup), new Deadline(timeoutMs)];
-      const run = (form: Form): Promise<readonly Row[]> => {
-        const statement = statementFor(prepared, form, values);
-        return driver.run(statement, bindAll(statement, values), deadline);
-      };
-      try {
-        return { rows: await run(prepared.hasKeys ? "probe" : "written") };
-      } catch (error) {
-        if (
-          !prepared.hasKeys ||
-          !(error instanceof SourceError) ||
-          !driver.isProbeError(error.cause)
-        )
-          throw failure(error);
+      const run = (statement: Statement<Value>): Promise<readonly Row[]> =>
+        driver.run(statement, bindAll(statement, values), deadline);
+      const first = statementFor(prepared, prepared.hasKeys ? "probe" : "written", values);
+      // The probe has the most parameters. Where a list is too long for it, the other two may still fit.
+      if (fits(first)) {
+        try {
+          return { rows: await run(first) };
+        } catch (error) {
+          const probed = error instanceof SourceError && driver.isProbeError(error.cause);
+          if (!prepared.hasKeys || !probed) throw failure(error);
+        }
       }
-      const [rows, exactRows] = await Promise.all([run("written"), run("exact")]).catch(rethrow);
-      return { rows, exactRows };
+      const both = (["written", "exact"] as const).map((form) =>
+        statementFor(prepared, form, values),
+      );
+      if (!both.every(fits))
+        throw permanent("the lookup's lists are over the database's limit of parameters");
+      const [rows, exactRows] = await Promise.all(both.map(async (one) => run(one))).catch(rethrow);
+      return { rows, exactRows } as Answer;
     },
 
     async inspect(lookup, samples) {

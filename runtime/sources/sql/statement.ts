@@ -27,6 +27,8 @@ export interface KeyParts<Value> {
 /** How one database spells values and keys. */
 export interface SqlDialect<Value> {
   readonly name: Dialect;
+  /** In one statement. A key takes several for each of its values. */
+  readonly maxParameters: number;
   /** Sorts values by the SQL that they need. */
   classOf(value: Scalar): string;
   mark(number: number): string;

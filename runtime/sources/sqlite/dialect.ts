@@ -49,6 +49,7 @@ function asStored({ column, operands }: KeyParts<SqliteValue>): string {
 
 export const dialect: SqlDialect<SqliteValue> = {
   name: "sqlite",
+  maxParameters: 32_766,
   classOf: (value) => (WHOLE.test(spelling(value)) ? "w" : "o"),
   mark: () => "?",
   value: ({ bind }, position) => bind(position === "quantity" ? toQuantity : toSqlite),
