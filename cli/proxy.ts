@@ -9,6 +9,7 @@ import { openStore } from "./open-store.js";
 import { warnOnce, whenStopped } from "./process.js";
 import { Catalog } from "./proxy/catalog.js";
 import { listen } from "./proxy/http-server.js";
+import { STDIO_LIMITS } from "./proxy/peer.js";
 import { Relay, type Guard } from "./proxy/relay.js";
 import { listTools, upstreamOf, type Connect } from "./proxy/upstream.js";
 import { UsageError } from "./usage-error.js";
@@ -67,14 +68,15 @@ export async function proxy(
 }
 
 async function overStdio(connect: Connect, guard: Guard): Promise<number> {
-  const client = new StdioServerTransport();
+  const client = new StdioServerTransport(process.stdin, process.stdout, STDIO_LIMITS);
   const relay = await new Relay(client, connect(), guard).start();
   void whenStopped().then(() => client.close());
   process.stdin.once("end", () => void client.close());
-  const side = await relay.ended;
+  const ending = await relay.ended;
   process.stdin.destroy();
-  if (side === "server") console.error("error: the MCP server has ended.");
-  return side === "server" ? 1 : 0;
+  if (ending === "server") console.error("error: the MCP server has ended.");
+  if (ending === "oversize") console.error("error: a message is over the limit of 100 MB.");
+  return ending === "client" ? 0 : 1;
 }
 
 async function overHttp(

@@ -55,11 +55,13 @@ function hasLookalike(fields: Fields, known: readonly string[]): boolean {
   );
 }
 
+/** Without recursion, as a client chooses the depth. */
 function holds(value: unknown, test: (part: unknown) => boolean): boolean {
-  return (
-    test(value) ||
-    (typeof value === "object" &&
-      value !== null &&
-      Object.values(value).some((part) => holds(part, test)))
-  );
+  for (const waiting = [value]; waiting.length > 0;) {
+    const part = waiting.pop();
+    if (test(part)) return true;
+    if (typeof part === "object" && part !== null)
+      for (const inner of Object.values(part)) waiting.push(inner);
+  }
+  return false;
 }

@@ -9,6 +9,9 @@ import type {
 } from "@modelcontextprotocol/server";
 import type { Fields } from "../../runtime/values/read.js";
 
+/** Over stdio the SDK ends the connection at this size. It lies far above a call's limit, so that such a call gets its block. */
+export const STDIO_LIMITS = { maxBufferSize: 100_000_000 };
+
 /** One side of a relay. The answers that we wait for are kept from the messages that pass through. */
 export class Peer {
   readonly #waiting = new Map<
@@ -20,8 +23,12 @@ export class Peer {
   constructor(
     readonly transport: Transport,
     onMessage: (message: JSONRPCMessage) => void,
-    onClose: () => void,
+    onClose: (cause?: "oversize") => void,
   ) {
+    let cause: "oversize" | undefined;
+    transport.onerror = ({ message }) => {
+      if (message.includes("exceeded maximum size")) cause = "oversize";
+    };
     transport.onmessage = (message) => {
       const waiter = "method" in message ? undefined : this.#waiting.get(message.id);
       if (waiter) waiter(message as JSONRPCResponse);
@@ -30,7 +37,7 @@ export class Peer {
     transport.onclose = () => {
       this.#closed = true;
       for (const waiter of this.#waiting.values()) waiter(undefined);
-      onClose();
+      onClose(cause);
     };
   }
 

@@ -34,9 +34,12 @@ export interface Guard {
   readonly elicitations: Elicitations | undefined;
 }
 
+/** The side that ended first, or a message that was too long. */
+export type Ending = "client" | "server" | "oversize";
+
 export class Relay {
-  /** Settles when one side has ended and every call is on record. It gives the side that ended first. */
-  readonly ended: Promise<"client" | "server">;
+  /** Settles when one side has ended and every call is on record. */
+  readonly ended: Promise<Ending>;
   readonly #client: Peer;
   readonly #server: Peer;
   readonly #calls = new Map<
@@ -52,24 +55,22 @@ export class Relay {
     server: Transport,
     private readonly guard: Guard,
   ) {
-    let end: (side: "client" | "server") => void;
-    this.ended = new Promise<"client" | "server">((resolve) => (end = resolve)).then(
-      async (side) => {
-        for (const { cancel } of this.#calls.values()) cancel.abort();
-        await Promise.allSettled([client.close(), server.close()]);
-        await Promise.all([...this.#calls.values()].map(({ done }) => done));
-        return side;
-      },
-    );
+    let end: (ending: Ending) => void;
+    this.ended = new Promise<Ending>((resolve) => (end = resolve)).then(async (ending) => {
+      for (const { cancel } of this.#calls.values()) cancel.abort();
+      await Promise.allSettled([client.close(), server.close()]);
+      await Promise.all([...this.#calls.values()].map(({ done }) => done));
+      return ending;
+    });
     this.#client = new Peer(
       client,
       (message) => this.#fromClient(message),
-      () => end("client"),
+      (cause) => end(cause ?? "client"),
     );
     this.#server = new Peer(
       server,
       (message) => this.#fromServer(message),
-      () => end("server"),
+      (cause) => end(cause ?? "server"),
     );
   }
 

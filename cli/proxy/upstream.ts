@@ -9,6 +9,7 @@ import { withEnvironment } from "../../runtime/sources/environment.js";
 import { failure } from "../../runtime/sources/failure.js";
 import { readEndpoint } from "../../runtime/sources/http/endpoint.js";
 import { UsageError } from "../usage-error.js";
+import { STDIO_LIMITS } from "./peer.js";
 
 /** Makes a new connection to the server behind the proxy. */
 export type Connect = () => Transport;
@@ -26,7 +27,7 @@ export async function upstreamOf(
   if (command !== undefined) {
     // With the secret, a server could forge the store's hashes.
     const { ACTIONRAIL_SECRET: _, ...env } = process.env as Record<string, string>;
-    return () => new StdioClientTransport({ command, args, env });
+    return () => new StdioClientTransport({ command, args, env, ...STDIO_LIMITS });
   }
   try {
     const given = headerFlags.map((flag) => /^([^:]*):\s*(.*)$/s.exec(flag)?.slice(1) ?? []);

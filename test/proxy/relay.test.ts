@@ -69,6 +69,22 @@ test.each(["2025", "2026"])("a client of %s that shows no forms is not asked", a
   expect(await call("refund", { order: "a", amount: 500 })).toMatch(/^!Held/);
 });
 
+test("over stdio a call past the limit is blocked, and the next is served", async () => {
+  const { cwd, effects } = proxyFolder(rules);
+  const { call } = await proxyClient(cwd, flags);
+  expect(await call("refund", { order: "a".repeat(12_000_000) })).toMatch(/^!Blocked/);
+  expect([await call("refund", { order: "b" }), effects()]).toEqual(["done", [{ order: "b" }]]);
+});
+
+test("a message that stdio cannot hold ends the proxy, which says why", async () => {
+  const input = "x".repeat(100_000_001);
+  const { cwd } = proxyFolder(rules);
+  expect(await cli(["proxy", "rules.yaml", ...flags], { cwd, input })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("over the limit of 100 MB"),
+  });
+});
+
 test("over HTTP a call past the limit is refused, and the next is served", async () => {
   const { cwd, effects } = proxyFolder(rules);
   const { call } = await proxyClient(cwd, flags, { over: "HTTP" });
