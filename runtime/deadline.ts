@@ -11,7 +11,7 @@ export interface TimeoutOption {
 export function timeoutOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: TimeoutOption): number {
   if (typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)
     return timeoutMs;
-  throw new TypeError("A Source's timeout must be a positive number.");
+  throw new TypeError("A Source's timeout must be a positive number, of 24 days at most.");
 }
 
 /** The time by which one lookup must be answered. */

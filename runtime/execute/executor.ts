@@ -16,7 +16,6 @@ import { Locks } from "./locks.js";
 import { pause } from "./pause.js";
 import { copy, spell } from "./snapshot.js";
 
-const MAX_CALL_LENGTH = 10_000_000;
 const REVIEW_POLL_MS = 200;
 
 export type Execution<Value> =
@@ -89,13 +88,12 @@ function snapshot<Args>(
     const read = Object.fromEntries(
       keys.map((key) => [key, key in Object.prototype ? own(given, key) : given[key]]),
     );
-    const [args, ctx] = [copy(request.args), copy(declared ? read : { ...given, ...read })];
-    const binding = spell([request.tool.name, args ?? {}, ctx]);
-    if (binding.length <= MAX_CALL_LENGTH) return { ...request, args, ctx, binding };
+    const [args, ctx] = copy([request.args, declared ? read : { ...given, ...read }] as const);
+    return { ...request, args, ctx, binding: spell([request.tool.name, args ?? {}, ctx]) };
   } catch {
-    // A cycle, a getter that throws, or a value that cannot be cloned.
+    // Too much, a cycle, a getter that throws, or a value that cannot be cloned.
+    return { ...request, ctx: {} };
   }
-  return { ...request, ctx: {} };
 }
 
 async function attempt<Args, Value>(

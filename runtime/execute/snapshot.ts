@@ -1,12 +1,25 @@
 import { Decimal } from "../values/number.js";
 import { isObject } from "../values/read.js";
 
-/** A deep copy, so that the tool gets the very values that were checked. Getters are read once. */
-export function copy<T>(value: T): T {
-  if (typeof value !== "object" || value === null || value instanceof Decimal) return value;
-  if (Array.isArray(value)) return Array.from(value, copy) as T;
-  if (!isObject(value)) return structuredClone(value);
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copy(part)])) as T;
+const MAX_CALL_LENGTH = 10_000_000;
+
+/**
+ * A deep copy, so that the tool gets the very values that were checked. Getters are read once. It throws
+ * as soon as it has met more than would fit in the limit as JSON.
+ */
+export function copy<T>(whole: T): T {
+  let length = 0;
+  const copyOf = (value: unknown): unknown => {
+    if ((length += typeof value === "string" ? value.length + 2 : 2) > MAX_CALL_LENGTH)
+      throw new RangeError();
+    if (typeof value !== "object" || value === null || value instanceof Decimal) return value;
+    if (Array.isArray(value)) return Array.from(value, copyOf);
+    if (!isObject(value)) return structuredClone(value);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, part]) => [copyOf(key) as string, copyOf(part)]),
+    );
+  };
+  return copyOf(whole) as T;
 }
 
 /** One text for equal values, whatever the order of their keys, and for no others. */

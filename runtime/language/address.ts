@@ -2,6 +2,8 @@
 // that it passes neither an allowlist nor a blocklist.
 import { evaluationError } from "../fault.js";
 
+const MAX_AUTHORITY_LENGTH = 4_000;
+const UP_TO_PATH = /^[^:]*:[\s/\\]*[^/\\?#]*/;
 const MAX_EMAIL_LENGTH = 254;
 /** Without `%` and `!`, by which mail servers relay to another domain. */
 const EMAIL = /^[^\s\p{C}!"%(),:;<>@[\\\]]+@([\p{L}\p{M}\p{Nd}-]+(?:\.[\p{L}\p{M}\p{Nd}-]+)*)$/u;
@@ -9,10 +11,16 @@ const EMAIL = /^[^\s\p{C}!"%(),:;<>@[\\\]]+@([\p{L}\p{M}\p{Nd}-]+(?:\.[\p{L}\p{M
 /** In lower case and punycode, without the port. */
 export function host(url: string): string {
   // Only the web's own schemes have their host decoded, and `ssh://b%61d.example` needs it too.
-  const name = URL.parse(`http://${URL.parse(url)?.hostname ?? ""}`)?.hostname;
+  const name = hostnameOf(`http://${hostnameOf(url)}`);
   // `example.com.` is the same server under a name that no blocklist holds.
   if (!name || name.endsWith(".")) throw evaluationError("host() needs an absolute URL");
   return name;
+}
+
+/** Empty where there is none. Punycode takes quadratic time, so the length is looked at first. */
+function hostnameOf(url: string): string {
+  if ((UP_TO_PATH.exec(url)?.[0].length ?? 0) > MAX_AUTHORITY_LENGTH) return "";
+  return URL.parse(url)?.hostname ?? "";
 }
 
 /** In lower case and punycode. */

@@ -5,7 +5,7 @@ import { reserve, weigh } from "./charges.js";
 import type { Db, Tables } from "./schema.js";
 import { traitsOf } from "./segments/traits.js";
 import { statement } from "./statement.js";
-import { storable } from "./storable.js";
+import { storedReport } from "./stored-report.js";
 
 const record = statement<Omit<Selectable<Tables["actionrail_activity"]>, "seq" | "finished_at">>(
   (db, row) => db.insertInto("actionrail_activity").values(row),
@@ -33,14 +33,7 @@ export async function admit<R extends Ruling>(
   );
   if (ruling.unrecorded) return ruling;
   const { runs, closeAs, request, approvalId } = ruling;
-  const tool = storable(ruling.report.tool, 200);
-  // The model makes up unknown names, of any length, and such a name is its own preview.
-  const { preview } = ruling.report;
-  const report = {
-    ...ruling.report,
-    tool,
-    preview: preview === ruling.report.tool ? tool : preview,
-  };
+  const report = storedReport(ruling.report);
   const common = { agent: agent.name, version, report: JSON.stringify(report) };
 
   if (open && closeAs)
@@ -71,7 +64,7 @@ export async function admit<R extends Ruling>(
     ...common,
     id,
     at,
-    tool,
+    tool: report.tool,
     mode,
     outcome: ruling.report.outcome,
     traits: traitsOf(report, mode),
