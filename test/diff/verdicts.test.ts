@@ -419,6 +419,79 @@ test("unedited rules on text do not hide a raised amount", async () => {
   });
 });
 
+describe("an edit of addresses or paths, beside other rules on text and a lookup", () => {
+  const suppressed = { source: "db", query: "SELECT 1 FROM t WHERE a = :value", expect: "absent" };
+  const mail = (key, policy) => {
+    const args = {
+      "to[]": { policy: 'domain(value) == "a.example"', ground: { checks: [suppressed] } },
+      "cc[]": { optional: true, policy: 'domain(value) == "a.example"' },
+      subject: { type: "string", policy: "size(value) <= 200" },
+      body: { policy: '!value.matches("AKIA[0-9A-Z]{16}")' },
+      url: { policy: 'host(value) != "bad.example"' },
+      "files[].path": { optional: true, policy: 'under(value, "/srv/reports")' },
+    };
+    return { args: { ...args, [key]: { ...args[key], policy } } };
+  };
+  const domains = ['["a.example"]', '["a.example", "b.example"]'];
+  const folders = ['"/srv/reports"', '"/srv"'];
+  const file = (path) => ({ files: [{ path }] });
+
+  test.each([
+    ["to[]", "domain(value) in X", domains, { to: ["someone@b.example"] }],
+    ["cc[]", "domain(value) in X", domains, { cc: ["someone@b.example"] }],
+    ["to[]", "domain(value) not in X", domains.toReversed(), { to: ["someone@b.example"] }],
+    ["url", "host(value) in X", domains, { url: "https://b.example" }],
+    [
+      "url",
+      "host(value) not in X",
+      ['["localhost", "a.example"]', domains[0]],
+      { url: "https://localhost" },
+    ],
+    [
+      "url",
+      'host(value).endsWith(".a.example") || X',
+      ["false", 'host(value).endsWith(".b.example")'],
+      { url: "https://other.b.example" },
+    ],
+    ["files[].path", "under(value, X)", folders, file("/srv/file")],
+    ["files[].path", "!under(value, X)", folders.toReversed(), file("/srv/file")],
+    ["files[].path", 'under(value, X); value.endsWith(".pdf")', folders, file("/srv/file.pdf")],
+    [
+      "files[].path",
+      'under(value, X); value.matches("[.](pdf|csv)$")',
+      folders,
+      file(expect.stringMatching(/^.srv.file\./)),
+    ],
+  ])("%s: %s with %j", async (key, policies, [tight, loose], args) => {
+    const [before, after] = [tight, loose].map((x) =>
+      mail(key, policies.replace("X", x).split("; ")),
+    );
+    expect(await diffTool(before, after)).toMatchObject({
+      verdict: "looser",
+      reason: undefined,
+      examples: [{ args, before: "hold", after: "allow" }],
+    });
+    expect(await diffTool(after, before)).toMatchObject({ verdict: "stricter" });
+  });
+
+  test("that no sample shows is not taken for the same", async () => {
+    const [before, after] = folders.map((x) => policy([`under(s, ${x})`, 's.endsWith("/q")']));
+    expect(["looser", "unknown"]).toContain(
+      (await diffTool(before, after, { timeoutMs: 2000 })).verdict,
+    );
+  });
+});
+
+test("a search that runs out of time starts again with the time that is left", async () => {
+  const given = [];
+  const stuck = { load() {}, check: (_, ms) => (given.push(ms), "unknown") };
+  const options = { solver: stuck, timeoutMs: 1e9 };
+  expect(await diffTool(policy("n <= 1"), policy("n <= 2"), options)).toMatchObject({
+    verdict: "unknown",
+  });
+  expect(Math.max(...given)).toBeGreaterThan(0.9e9);
+});
+
 test("a changed Source is named as the cause", async () => {
   const file = (path) => ({
     sources: { db: { adapter: "sqlite", path } },

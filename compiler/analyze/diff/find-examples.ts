@@ -5,7 +5,8 @@ import type { Run, Scenario } from "./scenario.js";
 import type { World } from "./solve/encoder.js";
 import { scenarioFrom } from "./solve/model.js";
 import { encodeVersion, worldOf, type EncodedVersion } from "./solve/outcome.js";
-import { Problem } from "./solve/problem.js";
+import { Problem, type Bounds } from "./solve/problem.js";
+import { sampledTerms, stateSamples } from "./solve/samples.js";
 import { and, implies, int, ite, not, or, type Term } from "./solve/smt.js";
 import type { Solver } from "./solve/solver.js";
 import { tidied } from "./tidy.js";
@@ -34,28 +35,32 @@ export interface Found {
   readonly softer: Run;
 }
 
-/** `width` is how many different elements a list may have. */
-export async function findExamples(search: Search, width: number): Promise<Found[]> {
+export async function findExamples(search: Search, bounds: Bounds): Promise<Found[]> {
   const { harder, softer } = search;
   // The characters of any text slow the whole problem down. So unedited rules that look into text
   // are first passed on their own, and the real code says whether the two halves fit together.
-  const [ours, theirs] = [textRules(harder, softer, width), textRules(softer, harder, width)];
-  const rest = ours.length > 0 && (await passing(search, { ...harder, rules: ours }, width));
+  const [ours, theirs] = [textRules(harder, softer, bounds), textRules(softer, harder, bounds)];
+  const rest = ours.length > 0 && (await passing(search, { ...harder, rules: ours }, bounds));
   if (rest) {
     const parts = { harder: without(harder, ours), softer: without(softer, theirs) };
-    const found = await findAmong(search, parts, width, rest);
+    const found = await findAmong(search, parts, bounds, rest);
     if (found.length > 0) return found;
   }
-  return findAmong(search, search, width);
+  return findAmong(search, search, bounds);
 }
 
-function textRules(version: Version, other: Version, width: number): RuleIr[] {
-  const edited = new Set(ownRules(version, other));
-  return version.rules.filter((rule) => {
-    if (edited.has(rule)) return false;
-    const world = worldOf(new Problem(width));
+/** A test of a sample is not among them, as it is cheap and bears on which one to pick. */
+function textRules(version: Version, other: Version, bounds: Bounds): RuleIr[] {
+  const world = worldOf(new Problem(bounds));
+  const { spelledTexts, tests } = world.problem;
+  encodeVersion(world, version);
+  encodeVersion(world, other);
+  const samples = sampledTerms(world.problem);
+  return without(version, ownRules(version, other)).rules.filter((rule) => {
+    spelledTexts.clear();
+    tests.clear();
     encodeVersion(world, { ...version, rules: [rule] });
-    return world.problem.spelledTexts.size > 0;
+    return spelledTexts.size > 0 || [...tests.values()].some(({ text }) => !samples.has(text));
   });
 }
 
@@ -67,9 +72,9 @@ function without(version: Version, rules: readonly RuleIr[]): Version {
 async function passing(
   { solver, remainingMs }: Search,
   version: Version,
-  width: number,
+  bounds: Bounds,
 ): Promise<Scenario | undefined> {
-  const world = worldOf(new Problem(width));
+  const world = worldOf(new Problem(bounds));
   const { rank } = encodeVersion(world, { ...version, floor: "allow" });
   world.lists.stateFacts();
   keepTextsReal(world);
@@ -92,10 +97,10 @@ function joined(scenario: Scenario, rest: Scenario | undefined): Scenario {
 async function findAmong(
   search: Search,
   parts: Pick<Search, "harder" | "softer">,
-  width: number,
+  bounds: Bounds,
   rest?: Scenario,
 ): Promise<Found[]> {
-  const world = worldOf(new Problem(width));
+  const world = worldOf(new Problem(bounds));
   const harder = encodeVersion(world, parts.harder);
   const softer = encodeVersion(world, parts.softer);
   world.lists.stateFacts();
@@ -103,12 +108,15 @@ async function findAmong(
   await search.solver.load(world.problem);
   const found: Found[] = [];
   const hasWorseFloor = RANKS[search.harder.floor] > RANKS[search.softer.floor];
-  for (const suspect of hasWorseFloor ? [undefined] : search.suspects) {
+  const suspects = hasWorseFloor ? [undefined] : search.suspects;
+  for (const [i, suspect] of suspects.entries()) {
     const isShown = found.some(({ harder }) =>
       harder.reasons.some(({ rule }) => rule === suspect?.id),
     );
     if (isShown || found.length === MAX_EXAMPLES) continue;
-    const example = await findOne(search, world, harder, softer, suspect, rest);
+    // One that is hard to solve for must leave time for the others.
+    const remainingMs = (): number => search.remainingMs() / Math.min(suspects.length - i, 2);
+    const example = await findOne({ ...search, remainingMs }, world, harder, softer, suspect, rest);
     if (example) found.push(example);
   }
   return found;
@@ -116,6 +124,7 @@ async function findAmong(
 
 /** The clock is fixed, and each text is one that can be written. */
 function keepTextsReal({ problem }: World): void {
+  stateSamples(problem);
   problem.narrow(`(= now ${BigInt(NOW.getTime()) * 1_000_000n})`);
   for (const id of problem.shapedTexts) {
     const [time, number] = [`(spells-time ${id})`, `(spells-number ${id})`];
@@ -168,6 +177,7 @@ async function findOne(
     not(or(...rules.map(({ faults }) => faults))),
     `(= ${softer.rank} 0)`,
     and(...plain.texts),
+    and(...plain.hosts),
     and(...plain.times),
     or(...newBoundaries),
     and(...plain.seconds),
@@ -185,7 +195,7 @@ async function findOne(
   };
   let granted = wishes;
   if (!(await isSolved(wishes, 0.3)) || !best) {
-    if (!(await isSolved([], 0.5))) return undefined;
+    if (!(await isSolved([], 1))) return undefined;
     granted = [];
     for (const wish of wishes) if (await isSolved([...granted, wish], 0.2)) granted.push(wish);
   }

@@ -5,7 +5,7 @@ import { either } from "../../diagnostics/entry.js";
 import { exampleOf, findExamples, type Search } from "./find-examples.js";
 import type { Direction, Example } from "./report.js";
 import { encodeVersion, worldOf } from "./solve/outcome.js";
-import { Problem, TooLarge } from "./solve/problem.js";
+import { Problem, TooLarge, type Bounds } from "./solve/problem.js";
 import { ownRules, RANKS, type Version } from "./version.js";
 
 /** No examples and no doubt is a proof that there are none. */
@@ -13,6 +13,9 @@ export interface Finding {
   readonly examples: readonly Example[];
   readonly doubt?: string;
 }
+
+type Miss = "nothing" | "out of time";
+type Step = (remainingMs: () => number) => Promise<Finding | Miss>;
 
 export async function answer(
   direction: Direction,
@@ -23,49 +26,79 @@ export async function answer(
   // All that can stop a call in the one version is in the other too.
   if (suspects.length === 0 && RANKS[harder.floor] <= RANKS[softer.floor]) return { examples: [] };
   const changed = changedLookup(harder, softer);
-  let timedOut = false;
 
-  const proves = async (a: Version, b: Version): Promise<Finding | undefined> => {
-    const world = worldOf(new Problem());
-    const goal = `(> ${encodeVersion(world, a).rank} ${encodeVersion(world, b).rank})`;
-    world.lists.stateFacts();
-    await solver.load(world.problem);
-    const proof = await solver.check([goal], timeoutMs / 4);
-    timedOut ||= proof === "unknown";
-    return proof === "unsat" ? { examples: [] } : undefined;
-  };
-  const shows = async (width: number): Promise<Finding | undefined> => {
-    if (changed) return undefined;
-    const until = performance.now() + timeoutMs / 4;
-    const remainingMs = (): number => until - performance.now();
-    const found = await findExamples(
-      { ...search, remainingMs, onTimeout: () => (timedOut = true) },
-      width,
-    );
-    return found[0] && { examples: found.map((one) => exampleOf(one, direction === "looser")) };
-  };
+  const proves =
+    (a: Version, b: Version): Step =>
+    async (remainingMs) => {
+      const world = worldOf(new Problem());
+      const goal = `(> ${encodeVersion(world, a).rank} ${encodeVersion(world, b).rank})`;
+      world.lists.stateFacts();
+      await solver.load(world.problem);
+      const proof = await solver.check([goal], remainingMs());
+      return proof === "unsat" ? { examples: [] } : proof === "sat" ? "nothing" : "out of time";
+    };
+  const shows =
+    (bounds: Bounds): Step =>
+    async (remainingMs) => {
+      let miss: Miss = "nothing";
+      if (changed) return miss;
+      const onTimeout = (): void => void (miss = "out of time");
+      const found = await findExamples({ ...search, remainingMs, onTimeout }, bounds);
+      const examples = found.map((one) => exampleOf(one, direction === "looser"));
+      return examples.length > 0 ? { examples } : miss;
+    };
 
   try {
     // The cheapest first. What holds between the edited rules alone holds with the others too.
-    const finding =
-      (await shows(2)) ??
-      (await proves(
-        { ...harder, rules: suspects },
-        { ...softer, rules: ownRules(softer, harder) },
-      )) ??
-      (harder.rules.length > suspects.length ? await proves(harder, softer) : undefined) ??
-      (await shows(5));
-    const doubt = (): string =>
+    const steps = [
+      shows({ width: 2, usesSamples: true }),
+      proves({ ...harder, rules: suspects }, { ...softer, rules: ownRules(softer, harder) }),
+      ...(harder.rules.length > suspects.length ? [proves(harder, softer)] : []),
+      ...(!changed && takesSamples(harder, softer)
+        ? [shows({ width: 5, usesSamples: true }), shows({ width: 2, usesSamples: false })]
+        : []),
+      shows({ width: 5, usesSamples: false }),
+    ];
+    const result = await firstFinding(steps, timeoutMs);
+    if (typeof result !== "string") return result;
+    const doubt =
       changed ??
-      (timedOut
+      (result === "out of time"
         ? "the solver ran out of time, which --timeout raises"
         : whyUnproved(harder, suspects));
-    return finding ?? { examples: [], doubt: doubt() };
+    return { examples: [], doubt };
   } catch (error) {
     if (error instanceof TooLarge)
       return { examples: [], doubt: "the rules are too large to solve" };
     throw error;
   }
+}
+
+/** Each step has a share of the time. Those that need more then share what the others have left. */
+async function firstFinding(steps: readonly Step[], timeoutMs: number): Promise<Finding | Miss> {
+  const countdown = (ms: number): (() => number) => {
+    const until = performance.now() + ms;
+    return () => until - performance.now();
+  };
+  const remainingMs = countdown(timeoutMs);
+  let open = steps;
+  for (const isRetry of [false, true]) {
+    const unfinished: Step[] = [];
+    for (const [i, step] of open.entries()) {
+      const share = isRetry ? remainingMs() / (open.length - i) : timeoutMs / 5;
+      const result = await step(countdown(Math.min(share, remainingMs())));
+      if (typeof result !== "string") return result;
+      if (result === "out of time") unfinished.push(step);
+    }
+    open = unfinished;
+  }
+  return open.length > 0 ? "out of time" : "nothing";
+}
+
+function takesSamples(...versions: readonly Version[]): boolean {
+  const world = worldOf(new Problem({ width: 1, usesSamples: true }));
+  for (const version of versions) encodeVersion(world, version);
+  return world.problem.sampled.size > 0;
 }
 
 /** Rows that are made up for two different lookups would show nothing about real data. */

@@ -39,7 +39,8 @@ export async function tidied(
   for (const { path, value: text } of partsOf(best)) {
     if (typeof text !== "string" || seen.has(text)) continue;
     seen.add(text);
-    if (text.length > MAX_RENAMED_LENGTH || toInstant(text)) continue;
+    const isPadded = text.endsWith("xx");
+    if ((text.length > MAX_RENAMED_LENGTH && !isPadded) || toInstant(text)) continue;
     const stem =
       String(path.findLast((step) => typeof step === "string")).replace(/_?ids?$/i, "") || "id";
     const count = (counts.get(stem) ?? 0) + 1;

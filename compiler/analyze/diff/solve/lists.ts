@@ -80,7 +80,7 @@ export class Lists {
 
   /** Visits each different element. Undefined where the list can have any number of them. */
   unrolled<T>(list: Term, visit: Visit<T>): { present: Term; result: T }[] | undefined {
-    const width = this.#built.get(list)?.length ?? this.problem.width;
+    const width = this.#built.get(list)?.length ?? this.problem.bounds?.width;
     if (width === undefined) return undefined;
     return Array.from({ length: width }, (_, i) => ({
       present: this.#complete.has(list) ? "true" : `(< ${i} ${this.length(list)})`,

@@ -36,7 +36,7 @@ export async function scenarioFrom(
       ...values.flatMap((value) => [value, `(length (items ${value}))`]),
       ...lookups.flatMap(({ fails, values }) => [
         fails,
-        ...values.flatMap((list) => itemsOf(list, problem.width)),
+        ...values.flatMap((list) => itemsOf(list, problem.bounds?.width)),
       ]),
       ...[...problem.shapedTexts].flatMap((text) => [
         text,
@@ -101,7 +101,7 @@ export async function scenarioFrom(
     const read = items.get(String(readFraction(content)[0])) ?? [];
     // A list that the rules have computed is read under its own name.
     const positions = new Map(
-      itemsOf(term, problem.width)
+      itemsOf(term, problem.bounds?.width)
         .filter((one) => model.has(one))
         .entries(),
     );

@@ -1,6 +1,7 @@
 // The language's functions. One that is not spelled out here is an unknown function of its
 // arguments, with at most a hint at how an example might get its result.
 import { posix } from "node:path";
+import { compile } from "../../../../runtime/language/pattern.js";
 import { duration, timestamp } from "../../../../runtime/language/time.js";
 import { EARLIEST, LATEST } from "../../../../runtime/values/instant.js";
 import type { Comparison } from "../../../../runtime/values/match.js";
@@ -11,6 +12,7 @@ import { encodeAggregate } from "./aggregates.js";
 import { encodeSatisfies, truth } from "./comparisons.js";
 import type { Encoded, Encoder } from "./encoder.js";
 import { regularLanguage } from "./pattern.js";
+import type { Sampled } from "./problem.js";
 import { and, implies, int, is, ite, not, or, string, type Term } from "./smt.js";
 
 const NANOS = { Time: [EARLIEST, LATEST], Span: [-(2n ** 63n), 2n ** 63n - 1n] } as const;
@@ -52,6 +54,17 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     return result;
   };
   const written = textOf(expr.args.at(-1));
+  const sampled = (operation: Sampled["operation"]): Encoded => {
+    const { value } = unknown();
+    problem.sampled.set(value, { operation, inputs: values, directory: written });
+    return { ok: "true", value };
+  };
+  const tested = (real: (text: string, other: string) => boolean, spelled: () => Term): Encoded => {
+    if (!problem.bounds?.usesSamples || written === undefined) return truth(spelled());
+    const holds = problem.unknown("Bool", `test ${expr.operation}`, a, b);
+    problem.tests.set(holds, { text: a, passes: (text) => real(text, written), spelled });
+    return truth(holds);
+  };
 
   switch (expr.operation) {
     case "dyn":
@@ -101,16 +114,26 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
     case "concatText":
       return { ok: "true", value: problem.spelled(`(str.++ ${inside(a)} ${inside(b)})`) };
     case "startsWith":
-      return truth(`(str.prefixof ${inside(b)} ${inside(a)})`);
+      return tested(
+        (text, start) => text.startsWith(start),
+        () => `(str.prefixof ${inside(b)} ${inside(a)})`,
+      );
     case "endsWith":
-      return truth(`(str.suffixof ${inside(b)} ${inside(a)})`);
+      return tested(
+        (text, end) => text.endsWith(end),
+        () => `(str.suffixof ${inside(b)} ${inside(a)})`,
+      );
     case "contains":
-      return truth(`(str.contains ${inside(a)} ${inside(b)})`);
+      return tested(
+        (text, part) => text.includes(part),
+        () => `(str.contains ${inside(a)} ${inside(b)})`,
+      );
     case "matches": {
       const language = written === undefined ? undefined : regularLanguage(written);
       const usable = language && (language.exact || problem.findsExample);
-      return truth(
-        usable ? `(str.in_re ${inside(a)} ${language.term})` : `(flag ${unknown().value})`,
+      return tested(
+        (text, pattern) => compile(pattern).test(text),
+        () => (usable ? `(str.in_re ${inside(a)} ${language.term})` : `(flag ${unknown().value})`),
       );
     }
     case "lowerAscii":
@@ -121,6 +144,7 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
       return hinted((result) => `(= ${result} ${a})`);
     case "host":
     case "domain": {
+      if (problem.bounds?.usesSamples) return sampled(expr.operation);
       const before = expr.operation === "host" ? `"https://"` : `"someone@"`;
       return hinted((name) =>
         and(
@@ -130,6 +154,7 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
       );
     }
     case "under": {
+      if (problem.bounds?.usesSamples) return sampled("under");
       if (written === undefined || !/^\/[^\0\\]*$/.test(written)) {
         return hinted(
           (within) => `(= (flag ${within}) (str.prefixof (str.++ ${inside(b)} "/") ${inside(a)}))`,

@@ -25,6 +25,29 @@ export interface Access {
   readonly value: Term;
 }
 
+/** A call whose inputs an example picks from samples. */
+export interface Sampled {
+  readonly operation: "host" | "domain" | "under";
+  readonly inputs: readonly Term[];
+  /** For `under`, where the rule spells it out. */
+  readonly directory: string | undefined;
+}
+
+/** A test of a text, put off until it is known whether the text is a sample. */
+export interface TextTest {
+  readonly text: Term;
+  readonly passes: (text: string) => boolean;
+  readonly spelled: () => Term;
+}
+
+/** The examples to look among. */
+export interface Bounds {
+  /** How many different elements a list may have. */
+  readonly width: number;
+  /** Addresses and paths are picked from samples, and not spelled by the solver. */
+  readonly usesSamples: boolean;
+}
+
 export class Problem {
   readonly fields = new Map<Term, Access>();
   readonly items = new Map<Term, Access>();
@@ -34,6 +57,9 @@ export class Problem {
   readonly measuredTexts = new Set<Term>();
   /** Text whose characters the solver knows. */
   readonly spelledTexts = new Set<Term>();
+  /** Both by their result. */
+  readonly sampled = new Map<Term, Sampled>();
+  readonly tests = new Map<Term, TextTest>();
   /** The rules' own texts, with their ids. */
   readonly literals = new Map<string, Term>();
   /** The ids of those that spell a time or a number. */
@@ -41,6 +67,7 @@ export class Problem {
   /** What makes an example easy to read. */
   readonly plain = {
     texts: new Set<Term>(),
+    hosts: new Set<Term>(),
     times: new Set<Term>(),
     seconds: new Set<Term>(),
     small: new Set<Term>(),
@@ -52,11 +79,11 @@ export class Problem {
   readonly #lines = new Set<string>([THEORY]);
   readonly #names = new Map<string, Term>();
 
-  /** To find an example, `width` is how many different elements a list may have. */
-  constructor(readonly width?: number) {}
+  /** Without `bounds` it is to prove. */
+  constructor(readonly bounds?: Bounds) {}
 
   get findsExample(): boolean {
-    return this.width !== undefined;
+    return this.bounds !== undefined;
   }
 
   get script(): string {
