@@ -55,9 +55,11 @@ async function checkBoth(
   base: string | undefined,
 ): Promise<[Checked, Checked]> {
   const [first = "actionrail.yaml", second] = files;
-  if (base !== undefined && second === undefined)
-    return [await checkAtRevision(first, base), await checkFile(first, readText)];
-  if (base === undefined && second !== undefined && files.length === 2)
+  if (base !== undefined && files.length <= 2) {
+    const [file, formerly] = second === undefined ? [first] : [second, first];
+    return [await checkAtRevision(file, base, formerly), await checkFile(file, readText)];
+  }
+  if (second !== undefined && files.length === 2)
     return [await checkFile(first, readText), await checkFile(second, readText)];
   throw new UsageError("diff takes two rule files, or --base REF and one");
 }

@@ -2,14 +2,24 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
+import { parseDocument } from "yaml";
 import { checkFile, type Checked } from "../../compiler/index.js";
+import { either } from "../../compiler/diagnostics/entry.js";
 import { isModule } from "../../compiler/read/module-definitions.js";
+import { visible } from "../../runtime/visible.js";
 import { warnOnce } from "../process.js";
 import { describeFileError, readText } from "../read-text.js";
 import { UsageError } from "../usage-error.js";
 
-/** Checks a rule file as it was at a revision, with the definitions of that revision. */
-export async function checkAtRevision(file: string, revision: string): Promise<Checked> {
+/**
+ * Checks a rule file as it was at a revision, with the definitions of that revision. `formerly` is
+ * its name then, where git cannot tell.
+ */
+export async function checkAtRevision(
+  file: string,
+  revision: string,
+  formerly?: string,
+): Promise<Checked> {
   const root = git(dirname(file), ["rev-parse", "--show-toplevel"]).trim();
   const tree = git(
     root,
@@ -17,7 +27,7 @@ export async function checkAtRevision(file: string, revision: string): Promise<C
     `git has no revision \`${revision}\``,
   ).trim();
   const present = relative(root, join(realpathSync(dirname(file)), basename(file)));
-  const path = formerPath(root, tree, present);
+  const path = formerly === undefined ? formerPath(root, tree, present) : relative(root, formerly);
   const scratch = mkdtempSync(join(tmpdir(), "actionrail-base-"));
   const copy = join(scratch, "tree");
   // With an index of its own, so that the repository is not touched.
@@ -44,7 +54,11 @@ export async function checkAtRevision(file: string, revision: string): Promise<C
   try {
     inScratch(["read-tree", tree]);
     const isNew = !existed(path);
-    if (isNew) warnOnce(`${file} is not in ${revision}, so it is compared with no rules`);
+    if (isNew) {
+      if (formerly !== undefined) throw new UsageError(`${formerly} is not in ${revision}`);
+      refuseUnseenMove(root, tree, file, revision);
+      warnOnce(`${file} is not in ${revision}, so it is compared with no rules`);
+    }
     const checked = await checkFile(join(copy, path), isNew ? () => "tools: {}" : readOld);
     // Diagnostics name the revision, as the copy is about to go.
     Object.assign(checked.file, { path: `${revision}:${path}` });
@@ -62,6 +76,23 @@ function formerPath(root: string, tree: string, path: string): string {
   return path;
 }
 
+/** Git misses a move when the new file is untracked, or much of it has changed. */
+function refuseUnseenMove(root: string, tree: string, file: string, revision: string): void {
+  const deleted = git(root, ["diff-index", "-M", "--diff-filter=D", "--name-only", "-z", tree])
+    .split("\0")
+    .filter((path) => /\.ya?ml$/i.test(path))
+    .filter((path) => {
+      const text = git(root, ["cat-file", "blob", `${tree}:${path}`]);
+      return text.includes("tools") && parseDocument(text).has("tools");
+    })
+    .map((path) => visible(relative(".", join(root, path))));
+  if (deleted.length === 0) return;
+  throw new UsageError(
+    `${file} is not in ${revision}, and may be ${either(deleted)}, deleted since. ` +
+      `To compare the two: actionrail diff --base ${revision} ${deleted[0]} ${file}`,
+  );
+}
+
 function linkPackages(root: string, copy: string, folder: string): void {
   const [real, link] = [join(root, folder, "node_modules"), join(copy, folder, "node_modules")];
   if (existsSync(real) && !existsSync(link)) symlinkSync(real, link, "junction");
@@ -75,6 +106,7 @@ function git(cwd: string, args: string[], problem?: string, env?: NodeJS.Process
       env: { ...process.env, ...env },
       encoding: "utf8",
       stdio: "pipe",
+      maxBuffer: Infinity,
     });
   } catch (cause) {
     const said = (cause as { stderr?: string }).stderr?.trim() || describeFileError(cause);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli, folderWith, sqliteFile } from "../support/scratch.js";
@@ -10,6 +10,19 @@ const limit = (most, more = "") =>
 function diffOf(before, after, flags = [], files = {}) {
   const cwd = folderWith({ "old.yaml": before, "new.yaml": after, ...files });
   return cli(["diff", "old.yaml", "new.yaml", ...flags], { cwd });
+}
+
+/** A git repository with these files in its one commit. */
+function repositoryWith(files) {
+  const cwd = folderWith(files);
+  const git = (line) =>
+    execFileSync("git", `-c user.name=t -c user.email=t@example.com ${line}`.split(" "), {
+      cwd,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  ["init", "add .", "commit -m rules"].forEach(git);
+  return { cwd, git };
 }
 
 test("it says what is now let through, and fails only if asked to", async () => {
@@ -96,22 +109,15 @@ test.each([
 ])(
   "--base reads the rules and %s as they were, and leaves the repository alone",
   async (definitions, typed, changing) => {
-    const cwd = folderWith({
+    const { cwd, git } = repositoryWith({
       "rules/actionrail.yaml": `definitions: ${definitions}\n${limit(200)}`,
       "rules/tools.ts":
         'import type from "./type.ts";\nexport const refund = { name: "refund", inputSchema: { type: "object", properties: { amount: { type } } } };',
       [`rules/${changing}`]: typed("integer"),
     });
-    const git = (...args) =>
-      execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
-        cwd,
-        encoding: "utf8",
-        stdio: "pipe",
-      });
-    for (const step of ["init", "add .", "commit -m rules"]) git(...step.split(" "));
     writeFileSync(join(cwd, "rules", changing), typed("number"));
     writeFileSync(join(cwd, "rules/new.yaml"), limit(200));
-    const status = git("status", "--short");
+    const status = git("status --short");
     const run = (...args) => cli(["diff", "--base", ...args], { cwd: join(cwd, "rules") });
 
     expect((await run("HEAD")).stdout).toContain("refund: looser");
@@ -120,9 +126,60 @@ test.each([
       code: 2,
       stderr: "error: git has no revision `nope`\n",
     });
-    expect(git("status", "--short")).toBe(status);
+    expect(git("status --short")).toBe(status);
   },
 );
+
+test("--base follows a file that was moved, and says when it has nothing to compare with", async () => {
+  const { cwd, git } = repositoryWith({
+    "old/a.yaml": limit(200),
+    "new/other.yaml": "job:\n  tools: [make]\n",
+  });
+  ["mv old/a.yaml new/b.yaml", "rm new/other.yaml"].forEach(git);
+  for (const name of ["b", "c"]) writeFileSync(join(cwd, `new/${name}.yaml`), limit(250));
+  const diff = (file) => cli(["diff", "--base", "HEAD", file, "--fail-on", "looser"], { cwd });
+
+  expect(await diff("new/b.yaml")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("refund: looser"),
+  });
+  expect(await diff("new/c.yaml")).toMatchObject({
+    code: 0,
+    stderr: "warning: new/c.yaml is not in HEAD, so it is compared with no rules\n",
+  });
+});
+
+test.each([
+  ["untracked", limit(200), []],
+  [
+    "rewritten",
+    '\ufeff{ "tools": { "refund": { "args": { "amount": { "policy": "0 < amount <= 200" } } } } }',
+    ["add --all"],
+  ],
+])("--base refuses a move that git misses, as the file is %s", async (_, before, steps) => {
+  const { cwd, git } = repositoryWith({ "old/a.yml": before, "new/README.md": "" });
+  rmSync(join(cwd, "old"), { recursive: true });
+  writeFileSync(join(cwd, "new/b.yaml"), limit(250));
+  steps.forEach(git);
+  const diff = (...files) =>
+    cli(["diff", "--base", "HEAD", ...files, "--fail-on", "looser"], { cwd: join(cwd, "new") });
+
+  expect(await diff("b.yaml")).toEqual({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringMatching(
+      /deleted since.*: actionrail diff --base HEAD \.\.\/old\/a\.yml b\.yaml\n$/,
+    ),
+  });
+  expect(await diff("../old/a.yml", "b.yaml")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("refund: looser"),
+  });
+  expect(await diff("a.yml", "b.yaml")).toMatchObject({
+    code: 2,
+    stderr: "error: a.yml is not in HEAD\n",
+  });
+});
 
 test("recorded calls that no rule could judge are counted, and an empty file is refused", async () => {
   const replay = (calls) => diffOf(limit(200), limit(200), ["--calls", "calls"], { calls });
@@ -149,4 +206,15 @@ test("a new field is listed, and needs review where it is exported", async () =>
   expect(code).toBe(1);
   expect(stdout).toContain("Now takes iban.");
   expect(stdout).toContain("Now exports payee.iban to");
+});
+
+test.each([
+  ["n * n >= 0", "abs(n) >= 0", "looser"],
+  ["abs(n) >= 0", "n * n >= 0", "stricter"],
+])("a recorded call beyond what a proof covers outweighs it: %s to %s", async (a, b, verdict) => {
+  const rules = (policy) => `tools: { t: { args: { n: { policy: "${policy}" } } } }`;
+  const calls = '{"tool": "t", "args": {"n": 1e200}}';
+  const flags = ["--calls", "calls", "--format", "json"];
+  const { stdout } = await diffOf(rules(a), rules(b), flags, { calls });
+  expect(JSON.parse(stdout)).toMatchObject([{ verdict }]);
 });
