@@ -6,7 +6,10 @@ export function visible(text: string): string {
 }
 
 /** JSON that spells them out, and still parses to the same value. */
-export function visibleJson(value: unknown): string {
+export function visibleJson(value: unknown, indent?: number): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(HIDDEN, (hidden) => hidden.split("").map(escape).join(""));
+  // JSON has escaped the line breaks in its strings, so one that is left is layout.
+  return JSON.stringify(value, null, indent).replace(HIDDEN, (hidden) =>
+    hidden === "\n" ? hidden : hidden.split("").map(escape).join(""),
+  );
 }

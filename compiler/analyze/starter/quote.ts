@@ -1,5 +1,5 @@
 // Names and descriptions come from a tool's author, and reach a starter file only through here.
-import { visible } from "../../../runtime/visible.js";
+import { visibleJson } from "../../../runtime/visible.js";
 
 const MAX_IMPLICIT_KEY = 1000;
 
@@ -8,12 +8,7 @@ export function isWord(text: string): boolean {
 }
 
 /** JSON, which is also YAML, with every hidden character escaped. */
-export function quote(value: unknown, indent?: number): string {
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value, null, indent).replace(/[^\n -~]/gu, (character) =>
-    visible(character) === character ? character : character.replace(/[^]/g, escape),
-  );
-}
+export const quote = visibleJson;
 
 /** Bare where YAML cannot take it for anything but this text. */
 export function scalar(text: string): string {
