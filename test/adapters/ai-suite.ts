@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { trustedContext } from "actionrail";
 import { approve, guard, heldCalls, reject, toolApproval } from "actionrail/ai";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { closingRail } from "../support/executing.js";
+import { testContext } from "./context-suite.js";
+import { modelCalling } from "./mock-model.js";
 import {
   alice,
   bob,
@@ -17,6 +19,7 @@ import {
 } from "./refund-shop.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+const finish = (unified) => ({ finishReason: { unified }, usage });
 const question = { role: "user", content: "Refund my order." };
 const HELD = /^Held for human review/;
 
@@ -25,44 +28,12 @@ export function aiSuite(version, sdk, MockModel) {
   const settingsFor = (ctx) =>
     version === 7 ? { toolApproval, runtimeContext: ctx } : { experimental_context: ctx };
 
-  /** It makes the calls in its first step, and then stops. */
-  function modelCalling(calls, toolName) {
-    const prompts = [];
-    const respond = ({ prompt }) => {
-      const content = (prompts.push(prompt) === 1 ? calls : []).map((input, i) => ({
-        type: "tool-call",
-        toolCallId: `call-${i}`,
-        toolName,
-        input: JSON.stringify(input),
-      }));
-      return {
-        content,
-        usage,
-        warnings: [],
-        finishReason: { unified: content.length ? "tool-calls" : "stop" },
-      };
-    };
-    const model = new MockModel({
-      doGenerate: async (request) => respond(request),
-      async doStream(request) {
-        const { content, finishReason } = respond(request);
-        return {
-          stream: sdk.simulateReadableStream({
-            chunks: [...content, { type: "finish", finishReason, usage }],
-          }),
-        };
-      },
-    });
-    onTestFinished(() => expect(JSON.stringify(prompts)).not.toContain(MARKER));
-    return { model, prompts };
-  }
-
   describe.each(["generateText", "streamText"])("%s", (method) => {
     async function turn(
       tools,
       { calls = [], messages = [question], ctx = alice, name = "issue_refund", ...settings },
     ) {
-      const { model, prompts } = modelCalling(calls, name);
+      const { model, prompts } = modelCalling(MockModel, finish, calls, name);
       const result = await sdk[method]({
         model,
         tools,
@@ -135,13 +106,10 @@ export function aiSuite(version, sdk, MockModel) {
     });
 
     test("a blocked call is recorded once", async () => {
-      const outcomes = [];
-      const { shop, ask } = await setUp(undefined, undefined, {
-        onDecision: ({ outcome }) => outcomes.push(outcome),
-      });
+      const { shop, ask } = await setUp();
       shop.down = true;
       await ask([small]);
-      expect(outcomes).toEqual(["block"]);
+      expect(shop.outcomes).toEqual(["block"]);
     });
 
     test("a held call runs once when approved, however often it is replayed", async () => {
@@ -321,23 +289,7 @@ export function aiSuite(version, sdk, MockModel) {
       expect(shop.refunds).toEqual([small]);
     });
 
-    test("`context` picks from the request context, and blocks if it throws", async () => {
-      const { shop, ask } = await setUp(undefined, {
-        context: ({ session }) => session ?? Promise.reject(new Error(MARKER)),
-      });
-      expect((await ask([small])).told).toEqual([expect.stringMatching(/could not be checked/)]);
-      await ask([small], { ctx: { session: alice } });
-      expect(shop.refunds).toEqual([small]);
-    });
-
-    test("without a request context, trustedContext counts and the model's does not", async () => {
-      const { shop, ask } = await setUp(() => ({ inputSchema: refundSchema.loose() }));
-      shop.order.owners = ["carol"];
-      await ask([{ ...small, customer_id: "carol" }], { ctx: {} });
-      expect(shop.refunds).toEqual([]);
-      await trustedContext({ customer_id: "carol" }, () => ask([small], { ctx: {} }));
-      expect(shop.refunds).toEqual([small]);
-    });
+    testContext(setUp);
 
     if (version === 7)
       test("without our toolApproval, a hold pauses or is refused", async () => {

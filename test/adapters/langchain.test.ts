@@ -20,16 +20,14 @@ import { AIMessage, createAgent, humanInTheLoopMiddleware, tool } from "langchai
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { closingRail } from "../support/executing.js";
-import { context, MARKER, review, shop } from "./order-book.js";
+import { alice as context, by, large, MARKER, receipt, refundShop, small } from "./refund-shop.js";
 
 const schema = z.object({
   order_id: z.string().trim(),
   amount: z.number(),
   currency: z.string().default("EUR"),
 });
-const fields = { name: "refund", description: "Refunds an order", schema };
-const small = { order_id: "A", amount: 20 };
-const large = { order_id: "A", amount: 500 };
+const fields = { name: "issue_refund", description: "Refunds an order", schema };
 const blocked = expect.stringMatching(/^Blocked/);
 const awaitsReview = expect.stringMatching(/^Held/);
 
@@ -45,12 +43,12 @@ const graphWith =
       .compile({ checkpointer });
 
 async function setUp(build, calls, { make, options, ...more } = {}) {
-  const world = await shop();
-  const refund = make?.(world.refund) ?? tool(world.refund, fields);
+  const shop = await refundShop();
+  const refund = make?.(shop.refund) ?? tool(shop.refund, fields);
   const model = fakeModel()
-    .respondWithTools(calls.map((args, i) => ({ name: "refund", args, id: `c${i}` })))
+    .respondWithTools(calls.map((args, i) => ({ name: "issue_refund", args, id: `c${i}` })))
     .respond(new AIMessage("done"));
-  const tools = guard(world.rail, [refund, tool(() => "", { name: "ping" })], options);
+  const tools = guard(shop.rail, [refund, tool(() => "", { name: "ping" })], options);
   const agent = build({ model, tools, checkpointer: new MemorySaver(), ...more });
   const thread = { configurable: { thread_id: "1" } };
   const send = (input, config = { context }) => agent.invoke(input, { ...thread, ...config });
@@ -58,7 +56,7 @@ async function setUp(build, calls, { make, options, ...more } = {}) {
   const results = () => model.calls.at(-1).messages.filter(ToolMessage.isInstance);
   const told = () => results().map(({ content }) => content);
   const seen = () => JSON.stringify(model.calls.map(({ messages }) => messages));
-  return { ...world, agent, thread, send, start, results, told, seen };
+  return { ...shop, shop, agent, thread, send, start, results, told, seen };
 }
 
 async function paused(build, args = large, settings) {
@@ -72,17 +70,17 @@ describe.each([
   ["a graph with toolsCondition", graphWith(toolsCondition)],
 ])("in %s", (_, build) => {
   test("an allowed call runs on the parsed arguments", async () => {
-    const { start, refunds, told } = await setUp(build, [{ ...small, order_id: " A " }]);
+    const { start, refunds, told } = await setUp(build, [{ ...small, order_id: " A1 " }]);
     await start();
     expect(refunds).toEqual([{ ...small, currency: "EUR" }]);
-    expect(told()).toEqual(["refunded"]);
+    expect(told()).toEqual([receipt(small)]);
   });
 
   test("a block gives the model only the message", async () => {
     const args = { ...small, order_id: "THEIRS" };
     const { start, rail, refunds, results, seen } = await setUp(build, [args]);
     await start();
-    const { modelMessage } = await rail.decide("refund", args, context);
+    const { modelMessage } = await rail.decide("issue_refund", args, context);
     expect(results()).toMatchObject([
       { status: "error", content: modelMessage, tool_call_id: "c0" },
     ]);
@@ -94,47 +92,47 @@ describe.each([
     const { start, refunds, told } = await setUp(build, [small, small]);
     await start();
     expect(refunds).toHaveLength(1);
-    expect(told().sort()).toEqual([blocked, "refunded"]);
+    expect(told().sort()).toEqual([blocked, receipt(small)]);
   });
 
   test("a hold runs once approved", async () => {
-    const { send, rail, held, refunds, told } = await paused(build, { ...large, order_id: " A " });
-    expect(held).toMatchObject({ tool: "refund", callId: "c0", args: { amount: 500 } });
+    const { send, rail, held, refunds, told } = await paused(build, { ...large, order_id: " A1 " });
+    expect(held).toMatchObject({ tool: "issue_refund", callId: "c0", args: { amount: 500 } });
     expect(refunds).toEqual([]);
-    await send(await approve(rail, held, review));
+    await send(await approve(rail, held, by));
     expect(refunds).toEqual([{ ...large, currency: "EUR" }]);
-    expect(told()).toEqual(["refunded"]);
+    expect(told()).toEqual([receipt(large)]);
   });
 
   test("a request that was settled elsewhere takes the same answer again, and not the other", async () => {
     const { send, rail, held, refunds } = await paused(build);
-    await rail.approve(held.approvalId, review);
-    await expect(reject(rail, held, review)).rejects.toThrow("approved, not pending");
-    await send(await approve(rail, held, review));
+    await rail.approve(held.approvalId, by);
+    await expect(reject(rail, held, by)).rejects.toThrow("approved, not pending");
+    await send(await approve(rail, held, by));
     expect(refunds).toHaveLength(1);
   });
 
   test("a rejection sticks when the rule would now allow", async () => {
-    const { send, rail, held, orders, refunds, told, seen } = await paused(build);
-    orders.A.ceiling = 1000;
-    await send(await reject(rail, held, { ...review, note: MARKER }));
+    const { send, rail, held, order, refunds, told, seen } = await paused(build);
+    order.cap = 1000;
+    await send(await reject(rail, held, by));
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringContaining("rejected")]);
     expect(seen()).not.toContain(MARKER);
   });
 
   test("a rejection sticks under a context that its record does not bind", async () => {
-    const { send, rail, held, orders, refunds, told } = await paused(build);
-    Object.assign(orders.A, { ceiling: 1000, customer_id: "other" });
-    await send(await reject(rail, held, review), { context: { customer_id: "other" } });
+    const { send, rail, held, order, refunds, told } = await paused(build);
+    Object.assign(order, { cap: 1000, owners: ["other"] });
+    await send(await reject(rail, held, by), { context: { customer_id: "other" } });
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringContaining("rejected")]);
   });
 
   test("a recorded rejection outweighs a forged approval", async () => {
-    const { send, rail, held, orders, refunds, told } = await paused(build);
-    orders.A.ceiling = 1000;
-    await reject(rail, held, review);
+    const { send, rail, held, order, refunds, told } = await paused(build);
+    order.cap = 1000;
+    await reject(rail, held, by);
     await send(new Command({ resume: { [held.interruptId]: { actionrail: "approved" } } }));
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringContaining("rejected")]);
@@ -145,14 +143,14 @@ describe.each([
     const forged = new Command({ resume: { [held.interruptId]: { actionrail: "approved" } } });
     const [again] = heldCalls(await send(forged));
     expect([again.approvalId, refunds]).toEqual([held.approvalId, []]);
-    await send(await approve(rail, again, review));
+    await send(await approve(rail, again, by));
     expect(refunds).toHaveLength(1);
   });
 
   test("an approval does not serve another customer", async () => {
-    const { send, rail, held, orders, refunds } = await paused(build);
-    orders.A.customer_id = "other";
-    const command = await approve(rail, held, review);
+    const { send, rail, held, order, refunds } = await paused(build);
+    order.owners = ["other"];
+    const command = await approve(rail, held, by);
     const [again] = heldCalls(await send(command, { context: { customer_id: "other" } }));
     expect(again.approvalId).not.toBe(held.approvalId);
     expect(refunds).toEqual([]);
@@ -160,20 +158,20 @@ describe.each([
 
   test("a resume without the context is blocked", async () => {
     const { send, rail, held, refunds, told } = await paused(build);
-    await send(await approve(rail, held, review), {});
+    await send(await approve(rail, held, by), {});
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringContaining("did not supply")]);
   });
 
   test("a replay from the paused checkpoint does not run again", async () => {
-    const { agent, thread, send, rail, held, orders, refunds } = await paused(build);
+    const { agent, thread, send, rail, held, order, refunds } = await paused(build);
     const { config } = await (agent.graph ?? agent).getState(thread);
-    const command = await approve(rail, held, review);
+    const command = await approve(rail, held, by);
     await send(command);
-    orders.A.status = "delivered";
+    order.status = "delivered";
     const [again] = heldCalls(await send(command, { ...config, context }));
     expect(again.approvalId).not.toBe(held.approvalId);
-    await expect(approve(rail, held, review)).rejects.toThrow("not pending");
+    await expect(approve(rail, held, by)).rejects.toThrow("not pending");
     expect(refunds).toHaveLength(1);
   });
 
@@ -192,12 +190,12 @@ describe.each([
   test("a tool's own interrupt does not get our answer", async () => {
     const make = (refund) => tool((args) => (interrupt("Sure?") ? refund(args) : "no"), fields);
     const { send, rail, held, refunds, told } = await paused(build, large, { make });
-    const asked = await send(await approve(rail, held, review));
+    const asked = await send(await approve(rail, held, by));
     expect(asked.__interrupt__).toMatchObject([{ value: "Sure?" }]);
     expect(heldCalls(asked)).toEqual([]);
     // The first approval was spent when the tool started.
     const own = new Command({ resume: { [asked.__interrupt__[0].id]: false } });
-    await send(await approve(rail, heldCalls(await send(own))[0], review));
+    await send(await approve(rail, heldCalls(await send(own))[0], by));
     expect([refunds, told()]).toEqual([[], ["no"]]);
   });
 });
@@ -206,48 +204,48 @@ describe.each([
   ["createAgent", createAgent],
   ["a graph with eachToolCall", graphWith(eachToolCall())],
 ])("of several calls in %s", (_, build) => {
-  const both = [large, { ...large, order_id: "B" }];
+  const both = [large, { ...large, order_id: "B1" }];
 
   test("one bare resume value runs only the hold that was approved", async () => {
     const { start, send, rail, refunds } = await setUp(build, both);
     const holds = heldCalls(await start());
-    await rail.approve(holds.find(({ callId }) => callId === "c1").approvalId, review);
+    await rail.approve(holds.find(({ callId }) => callId === "c1").approvalId, by);
     const left = heldCalls(await send(new Command({ resume: true })));
-    expect(refunds).toMatchObject([{ order_id: "B" }]);
+    expect(refunds).toMatchObject([{ order_id: "B1" }]);
     expect(left).toMatchObject([{ callId: "c0" }]);
   });
 
   test("one hold is approved and the other rejected", async () => {
     const { start, send, rail, refunds, told } = await setUp(build, both);
     const [first, second] = heldCalls(await start());
-    await send(await reject(rail, first, review));
-    await send(await approve(rail, second, review));
+    await send(await reject(rail, first, by));
+    await send(await approve(rail, second, by));
     expect(refunds).toMatchObject([second.args]);
-    expect(told().sort()).toEqual([blocked, "refunded"]);
+    expect(told().sort()).toEqual([blocked, receipt(large)]);
   });
 
   test("two identical holds are listed once, and run once", async () => {
     const { start, send, rail, refunds, told } = await setUp(build, [large, large]);
-    for (const held of heldCalls(await start())) await send(await approve(rail, held, review));
+    for (const held of heldCalls(await start())) await send(await approve(rail, held, by));
     expect(refunds).toHaveLength(1);
-    expect(told().sort()).toEqual([blocked, "refunded"]);
+    expect(told().sort()).toEqual([blocked, receipt(large)]);
   });
 
   test("a finished sibling does not run again on resume", async () => {
-    const { start, send, rail, orders, refunds } = await setUp(build, [small, both[1]]);
+    const { start, send, rail, order, refunds } = await setUp(build, [small, both[1]]);
     const [held] = heldCalls(await start());
-    orders.A.status = "delivered";
-    await send(await approve(rail, held, review));
-    expect(refunds.map(({ order_id }) => order_id)).toEqual(["A", "B"]);
+    order.status = "delivered";
+    await send(await approve(rail, held, by));
+    expect(refunds.map(({ order_id }) => order_id)).toEqual(["A1", "B1"]);
   });
 });
 
 test("calls that share a ToolNode's task do not pause, as a resume would repeat them", async () => {
-  const calls = [small, { ...large, order_id: "B" }];
+  const calls = [small, { ...large, order_id: "B1" }];
   const { start, refunds, told } = await setUp(graphWith(toolsCondition), calls);
   expect(heldCalls(await start())).toEqual([]);
   expect(refunds).toMatchObject([small]);
-  expect(told()).toEqual(["refunded", awaitsReview]);
+  expect(told()).toEqual([receipt(small), awaitsReview]);
 });
 
 test("holds are read from a streamed update and from the thread's state", async () => {
@@ -267,10 +265,12 @@ test("holds are read from a streamed update and from the thread's state", async 
 test.each(["per_call", undefined])(
   "an edit through the stock middleware is checked (interruptMode: %s)",
   async (interruptMode) => {
-    const middleware = [humanInTheLoopMiddleware({ interruptOn: { refund: true }, interruptMode })];
+    const middleware = [
+      humanInTheLoopMiddleware({ interruptOn: { issue_refund: true }, interruptMode }),
+    ];
     const { start, send, refunds, told } = await setUp(createAgent, [small], { middleware });
     const [{ id }] = (await start()).__interrupt__;
-    const editedAction = { name: "refund", args: { ...small, order_id: "THEIRS" } };
+    const editedAction = { name: "issue_refund", args: { ...small, order_id: "THEIRS" } };
     const answer = interruptMode
       ? { type: "edit", edited_action: editedAction }
       : { decisions: [{ type: "edit", editedAction }] };
@@ -283,14 +283,16 @@ test.each(["per_call", undefined])(
 test.each(["per_call", undefined])(
   "the stock middleware's approval does not lift a hold (interruptMode: %s)",
   async (interruptMode) => {
-    const middleware = [humanInTheLoopMiddleware({ interruptOn: { refund: true }, interruptMode })];
+    const middleware = [
+      humanInTheLoopMiddleware({ interruptOn: { issue_refund: true }, interruptMode }),
+    ];
     const { start, send, rail, refunds } = await setUp(createAgent, [large], { middleware });
     const [{ id }] = (await start()).__interrupt__;
     const yes = { type: "approve" };
     const resume = { [id]: interruptMode ? yes : { decisions: [yes] } };
     const [held] = heldCalls(await send(new Command({ resume })));
     expect(refunds).toEqual([]);
-    await send(await approve(rail, held, review));
+    await send(await approve(rail, held, by));
     expect(refunds).toHaveLength(1);
   },
 );
@@ -298,12 +300,12 @@ test.each(["per_call", undefined])(
 test("a tool's own interrupt does not get our answer behind the stock middleware", async () => {
   const make = (refund) => tool((args) => (interrupt("Sure?") ? refund(args) : "no"), fields);
   const middleware = [
-    humanInTheLoopMiddleware({ interruptOn: { refund: true }, interruptMode: "per_call" }),
+    humanInTheLoopMiddleware({ interruptOn: { issue_refund: true }, interruptMode: "per_call" }),
   ];
   const { start, send, rail, refunds } = await setUp(createAgent, [large], { make, middleware });
   const [{ id }] = (await start()).__interrupt__;
   const [held] = heldCalls(await send(new Command({ resume: { [id]: { type: "approve" } } })));
-  const asked = await send(await approve(rail, held, review));
+  const asked = await send(await approve(rail, held, by));
   expect(asked.__interrupt__).toMatchObject([{ value: "Sure?" }]);
   expect(refunds).toEqual([]);
 });
@@ -320,13 +322,13 @@ describe("a tool", () => {
     const { start, refunds, told } = await setUp(createAgent, [small, small], { make });
     await start({ context, callbacks: [{ handleToolEvent: (event) => events.push(event) }] });
     expect(refunds).toHaveLength(1);
-    expect(told().sort()).toEqual([blocked, "refunded"]);
+    expect(told().sort()).toEqual([blocked, receipt(small)]);
     await expect.poll(() => events).toEqual(["started"]);
   });
 
   test("that is a class with private fields is guarded", async () => {
     class Refund extends StructuredTool {
-      name = "refund";
+      name = "issue_refund";
       description = "";
       schema = schema;
       #refund;
@@ -341,7 +343,7 @@ describe("a tool", () => {
     const make = (refund) => new Refund(refund);
     const { start, told } = await setUp(createAgent, [small, small], { make });
     await start();
-    expect(told().sort()).toEqual([blocked, "refunded"]);
+    expect(told().sort()).toEqual([blocked, receipt(small)]);
   });
 
   test("that returns an artifact can be blocked", async () => {
@@ -378,8 +380,8 @@ test.each([
   ["picking the context", { context: () => Promise.reject(new Error(MARKER)) }, false],
   ["a Source", {}, true],
 ])("an error in %s does not reach the model", async (_, options, down) => {
-  const { start, source, told, seen } = await setUp(createAgent, [small], { options });
-  source.down = down;
+  const { start, shop, told, seen } = await setUp(createAgent, [small], { options });
+  shop.down = down;
   await start();
   expect(told()).toEqual([blocked]);
   expect(seen()).not.toContain(MARKER);
@@ -390,20 +392,20 @@ describe("at the start", () => {
 
   test.each([
     ["a missing tool", [], "does not have"],
-    ["a prefix", [refund({ name: "billing_refund" })], 'prefix: "billing_"'],
+    ["a prefix", [refund({ name: "billing_issue_refund" })], 'prefix: "billing_"'],
     ["a missing argument", [refund({ schema: schema.omit({ amount: true }) })], "`amount`"],
-    ["a provider's tool", [{ type: "web_search", name: "refund" }], "cannot be stopped"],
+    ["a provider's tool", [{ type: "web_search", name: "issue_refund" }], "cannot be stopped"],
     ["a headless tool", [tool(fields)], "cannot be stopped"],
     ["a runnable", [RunnableLambda.from(() => "").asTool(fields)], "cannot be stopped"],
     ["a replaced invoke", [Object.assign(refund(), { invoke() {} })], "cannot be stopped"],
   ])("%s is refused", async (_, tools, message) => {
-    const { rail } = await shop();
+    const { rail } = await refundShop();
     expect(() => guard(rail, tools)).toThrow(message);
   });
 
   test("names and schemas stay as they are, and the prefix maps the rules", async () => {
-    const { rail } = await shop();
-    const original = refund({ name: "billing_refund" });
+    const { rail } = await refundShop();
+    const original = refund({ name: "billing_issue_refund" });
     const [guarded] = guard(rail, [original], { prefix: "billing_" });
     expect(convertToOpenAITool(guarded)).toEqual(convertToOpenAITool(original));
     expect(await guarded.invoke(large, { context })).toEqual(awaitsReview);

@@ -4,11 +4,12 @@ import { RequestContext } from "@mastra/core/request-context";
 import { InMemoryStore } from "@mastra/core/storage";
 import { MastraLanguageModelV2Mock } from "@mastra/core/test-utils/llm-mock";
 import { createTool, webSearchTool } from "@mastra/core/tools";
-import { trustedContext } from "actionrail";
 import { approve, guard, heldCall, reject } from "actionrail/mastra";
-import { simulateReadableStream, tool as sdkTool } from "ai6";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { tool as sdkTool } from "ai6";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { testContext } from "./context-suite.js";
+import { modelCalling } from "./mock-model.js";
 import {
   alice,
   bob,
@@ -22,35 +23,14 @@ import {
 } from "./refund-shop.js";
 
 const usage = { inputTokens: 1, outputTokens: 1, totalTokens: 2 };
+const finish = (finishReason) => ({ finishReason, usage });
 const HELD = /^Held for human review/;
 const contextOf = (values) => new RequestContext(Object.entries(values));
 const refundTool = (more) =>
   createTool({ id: "refund", description: "Refunds", inputSchema: refundSchema, ...more });
 
-/** It makes the calls in its first step, and then stops. */
 function agentCalling(tools, calls, toolName) {
-  const prompts = [];
-  const respond = ({ prompt }) => {
-    const content = (prompts.push(prompt) === 1 ? calls : []).map((input, i) => ({
-      type: "tool-call",
-      toolCallId: `call-${i}`,
-      toolName,
-      input: JSON.stringify(input),
-    }));
-    return { content, usage, warnings: [], finishReason: content.length ? "tool-calls" : "stop" };
-  };
-  const model = new MastraLanguageModelV2Mock({
-    doGenerate: async (request) => respond(request),
-    async doStream(request) {
-      const { content, finishReason } = respond(request);
-      return {
-        stream: simulateReadableStream({
-          chunks: [...content, { type: "finish", finishReason, usage }],
-        }),
-      };
-    },
-  });
-  onTestFinished(() => expect(JSON.stringify(prompts)).not.toContain(MARKER));
+  const { model, prompts } = modelCalling(MastraLanguageModelV2Mock, finish, calls, toolName);
   const agent = new Agent({ id: "support", name: "Support", instructions: "Help.", model, tools });
   new Mastra({ agents: { agent }, storage: new InMemoryStore(), logger: false });
   return { agent, prompts };
@@ -262,23 +242,7 @@ describe.each(["generate", "stream"])("%s", (method) => {
     expect(refunds).toEqual([large]);
   });
 
-  test("`context` picks from the request context, and blocks if it throws", async () => {
-    const { shop, ask } = await setUp(undefined, {
-      context: ({ session }) => session ?? Promise.reject(new Error(MARKER)),
-    });
-    expect((await ask([small])).told).toEqual([expect.stringMatching(/could not be checked/)]);
-    await ask([small], { ctx: { session: alice } });
-    expect(shop.refunds).toEqual([small]);
-  });
-
-  test("without a request context, trustedContext counts and the model's does not", async () => {
-    const { shop, ask } = await setUp(() => ({ inputSchema: refundSchema.loose() }));
-    shop.order.owners = ["carol"];
-    await ask([{ ...small, customer_id: "carol" }], { ctx: {} });
-    expect(shop.refunds).toEqual([]);
-    await trustedContext({ customer_id: "carol" }, () => ask([small], { ctx: {} }));
-    expect(shop.refunds).toEqual([small]);
-  });
+  testContext(setUp);
 });
 
 test("a tool still writes to the stream", async () => {

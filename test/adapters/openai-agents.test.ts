@@ -15,7 +15,7 @@ import { trustedContext } from "actionrail";
 import { approve, guard, heldCalls, reject } from "actionrail/openai-agents";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { context, MARKER, review, shop } from "./order-book.js";
+import { alice as context, by, MARKER, receipt, refundShop } from "./refund-shop.js";
 
 setTracingDisabled(true);
 
@@ -25,30 +25,30 @@ const parameters = z.object({
   reason: z.string().optional(),
 });
 const jsonSchema = JSON.parse(JSON.stringify(z.toJSONSchema(parameters)));
-const small = { order_id: "A", amount: 20, reason: null };
+const small = { order_id: "A1", amount: 20, reason: null };
 const large = { ...small, amount: 500 };
 
 async function setUp(calls, { own, options, arrange = (tools) => tools, namespace } = {}) {
-  const world = await shop();
+  const shop = await refundShop();
   const refund = tool({
-    name: "refund",
+    name: "issue_refund",
     description: "",
     parameters,
-    execute: world.refund,
+    execute: shop.refund,
     ...own,
   });
   const model = new ScriptedModel([
-    calls.map((args, i) => functionCall("refund", args, { callId: `c${i}`, namespace })),
+    calls.map((args, i) => functionCall("issue_refund", args, { callId: `c${i}`, namespace })),
     ...Array.from({ length: 3 }, () => [assistantMessage("done")]),
   ]);
-  const tools = guard(world.rail, arrange([refund]), options);
+  const tools = guard(shop.rail, arrange([refund]), options);
   const agent = new Agent({ name: "Support", model, tools });
   const told = () =>
     model.lastCall.request.input
       .filter(({ type }) => type === "function_call_result")
       .map(({ output }) => output.text);
   const start = () => run(agent, "Refund it", { context });
-  return { ...world, agent, model, told, start };
+  return { ...shop, shop, agent, model, told, start };
 }
 
 async function paused(args = large, settings) {
@@ -60,10 +60,10 @@ async function paused(args = large, settings) {
 
 describe("a call", () => {
   test("that is allowed runs on the parsed arguments", async () => {
-    const { start, refunds, told } = await setUp([{ ...small, order_id: " A " }]);
+    const { start, refunds, told } = await setUp([{ ...small, order_id: " A1 " }]);
     await start();
-    expect(refunds).toStrictEqual([{ order_id: "A", amount: 20 }]);
-    expect(told()).toEqual(["refunded"]);
+    expect(refunds).toStrictEqual([{ order_id: "A1", amount: 20 }]);
+    expect(told()).toEqual([receipt(small)]);
   });
 
   test("runs on the very values that were checked, though each parse gives others", async () => {
@@ -73,7 +73,7 @@ describe("a call", () => {
       own: { parameters: parameters.extend({ amount }) },
     });
     await start();
-    expect(refunds).toEqual([{ order_id: "A", amount: 200 }]);
+    expect(refunds).toEqual([{ order_id: "A1", amount: 200 }]);
   });
 
   test("that is blocked is decided once, and the model gets only the message", async () => {
@@ -82,7 +82,7 @@ describe("a call", () => {
     expect((await start()).interruptions).toEqual([]);
     expect(outcomes).toEqual(["block"]);
     expect(refunds).toEqual([]);
-    expect(told()).toEqual([(await rail.decide("refund", args, context)).modelMessage]);
+    expect(told()).toEqual([(await rail.decide("issue_refund", args, context)).modelMessage]);
     expect(JSON.stringify(model.calls)).not.toContain(MARKER);
   });
 
@@ -95,8 +95,8 @@ describe("a call", () => {
   });
 
   test("is blocked without the error of a Source that fails", async () => {
-    const { start, source, told, model } = await setUp([small]);
-    source.down = true;
+    const { start, shop, told, model } = await setUp([small]);
+    shop.down = true;
     await start();
     expect(told()).toEqual([expect.stringContaining("could not be verified")]);
     expect(JSON.stringify(model.calls)).not.toContain(MARKER);
@@ -119,7 +119,7 @@ describe("a call", () => {
   });
 
   test("is checked for types where the schema is plain JSON Schema", async () => {
-    const { start, refunds, told } = await setUp([{ order_id: "A", amount: "20" }], {
+    const { start, refunds, told } = await setUp([{ order_id: "A1", amount: "20" }], {
       own: { strict: false, parameters: jsonSchema },
     });
     await start();
@@ -131,7 +131,7 @@ describe("a call", () => {
     const { start, refunds, told } = await setUp([small, small]);
     await start();
     expect(refunds).toHaveLength(1);
-    expect(told().sort()).toEqual([expect.stringMatching(/^Blocked/), "refunded"]);
+    expect(told().sort()).toEqual([expect.stringMatching(/^Blocked/), receipt(small)]);
   });
 
   test("that times out while it waits for a lock does not run later", async () => {
@@ -139,13 +139,13 @@ describe("a call", () => {
       own: {
         timeoutMs: 20,
         needsApproval: async () => {
-          void rail.execute("refund", small, context, () => sleep(200));
+          void rail.execute("issue_refund", small, context, () => sleep(200));
           return false;
         },
       },
     });
     await start();
-    await rail.execute("refund", small, context, () => {});
+    await rail.execute("issue_refund", small, context, () => {});
     expect(told()).toEqual([expect.stringContaining("timed out")]);
     expect(refunds).toEqual([]);
   });
@@ -155,7 +155,7 @@ describe("a call", () => {
     const first = await run(agent, "Refund it", { context, stream: true });
     await first.completed;
     expect(refunds).toEqual([]);
-    await approve(rail, first.state, heldCalls(first.state)[0], review);
+    await approve(rail, first.state, heldCalls(first.state)[0], by);
     await (
       await run(agent, first.state, { stream: true })
     ).completed;
@@ -165,34 +165,37 @@ describe("a call", () => {
 
 describe("a hold", () => {
   test("runs once approved, though the raw arguments differ from the parsed", async () => {
-    const { agent, rail, state, held, refunds, told } = await paused({ ...large, order_id: " A " });
+    const { agent, rail, state, held, refunds, told } = await paused({
+      ...large,
+      order_id: " A1 ",
+    });
     expect(refunds).toEqual([]);
-    await run(agent, await approve(rail, state, held, review));
-    expect(refunds).toStrictEqual([{ order_id: "A", amount: 500 }]);
-    expect(told()).toEqual(["refunded"]);
+    await run(agent, await approve(rail, state, held, by));
+    expect(refunds).toStrictEqual([{ order_id: "A1", amount: 500 }]);
+    expect(told()).toEqual([receipt(large)]);
   });
 
   test("is settled on a restored state, and a replay does not run", async () => {
-    const { agent, rail, state, held, refunds, orders, told } = await paused();
+    const { agent, rail, state, held, refunds, order, told } = await paused();
     const saved = state.toString();
     const restored = await RunState.fromString(agent, saved);
-    const approved = (await approve(rail, restored, held, review)).toString();
+    const approved = (await approve(rail, restored, held, by)).toString();
     await run(agent, restored);
     expect(refunds).toHaveLength(1);
 
-    orders.A.status = "delivered";
-    await expect(
-      approve(rail, await RunState.fromString(agent, saved), held, review),
-    ).rejects.toThrow("not pending");
+    order.status = "delivered";
+    await expect(approve(rail, await RunState.fromString(agent, saved), held, by)).rejects.toThrow(
+      "not pending",
+    );
     await run(agent, await RunState.fromString(agent, approved));
     expect(refunds).toHaveLength(1);
     expect(told()).toEqual([expect.stringMatching(/^Held/)]);
   });
 
   test("stays rejected when the rule would now allow, also for a new call", async () => {
-    const { agent, rail, state, held, refunds, orders, told, model } = await paused();
-    await reject(rail, state, held, { ...review, note: MARKER });
-    orders.A.ceiling = 1000;
+    const { agent, rail, state, held, refunds, order, told, model } = await paused();
+    await reject(rail, state, held, by);
+    order.cap = 1000;
     await run(agent, state);
     expect(told()).toEqual([expect.stringContaining("rejected")]);
     expect(JSON.stringify(model.calls)).not.toContain(MARKER);
@@ -203,9 +206,9 @@ describe("a hold", () => {
   });
 
   test("is blocked if the record changed before the approval", async () => {
-    const { agent, rail, state, held, refunds, orders, told } = await paused();
-    orders.A.status = "refunded";
-    await run(agent, await approve(rail, state, held, review));
+    const { agent, rail, state, held, refunds, order, told } = await paused();
+    order.status = "refunded";
+    await run(agent, await approve(rail, state, held, by));
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringMatching(/^Blocked/)]);
   });
@@ -225,8 +228,8 @@ describe("a hold", () => {
     const { agent, rail, state, held, refunds, told } = await paused();
     const text = state.toString().replaceAll(/(amount\\*":)500/g, "$1900");
     const edited = await RunState.fromString(agent, text);
-    await expect(approve(rail, edited, held, review)).rejects.toThrow("does not wait");
-    await rail.approve(held.approvalId, review);
+    await expect(approve(rail, edited, held, by)).rejects.toThrow("does not wait");
+    await rail.approve(held.approvalId, by);
     edited.approve(edited.getInterruptions()[0]);
     await run(agent, edited);
     expect(refunds).toEqual([]);
@@ -234,59 +237,59 @@ describe("a hold", () => {
   });
 
   test("does not lend its approval to another customer", async () => {
-    const { agent, rail, state, held, refunds, orders, told } = await paused();
-    orders.A.customer_id = "other";
+    const { agent, rail, state, held, refunds, order, told } = await paused();
+    order.owners = ["other"];
     const other = new RunContext({ customer_id: "other" });
     const moved = await RunState.fromStringWithContext(agent, state.toString(), other);
-    await run(agent, await approve(rail, moved, held, review));
+    await run(agent, await approve(rail, moved, held, by));
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringMatching(/^Held/)]);
   });
 
   test("is settled apart from another in the same step", async () => {
-    const { agent, rail, start, refunds } = await setUp([large, { ...large, order_id: "B" }]);
+    const { agent, rail, start, refunds } = await setUp([large, { ...large, order_id: "B1" }]);
     const { state } = await start();
     const [first, second] = heldCalls(state);
-    await reject(rail, state, first, review);
-    await run(agent, await approve(rail, state, second, review));
-    expect(refunds).toEqual([{ order_id: "B", amount: 500 }]);
+    await reject(rail, state, first, by);
+    await run(agent, await approve(rail, state, second, by));
+    expect(refunds).toEqual([{ order_id: "B1", amount: 500 }]);
   });
 
   test("that two identical calls share is listed once, and runs once", async () => {
     const { agent, rail, start, refunds, told } = await setUp([large, large]);
     const { state } = await start();
-    for (const held of heldCalls(state)) await approve(rail, state, held, review);
+    for (const held of heldCalls(state)) await approve(rail, state, held, by);
     await run(agent, state);
     expect(refunds).toHaveLength(1);
-    expect(told().sort()).toEqual([expect.stringMatching(/^Blocked/), "refunded"]);
+    expect(told().sort()).toEqual([expect.stringMatching(/^Blocked/), receipt(large)]);
   });
 
   test("that was approved elsewhere runs when the state is run again", async () => {
     const { agent, rail, state, held, refunds } = await paused();
-    await rail.approve(held.approvalId, review);
+    await rail.approve(held.approvalId, by);
     await run(agent, state);
     expect(refunds).toHaveLength(1);
   });
 
   test("that was settled elsewhere takes the same answer again, and not the other", async () => {
     const { agent, rail, state, held, refunds } = await paused();
-    await rail.approve(held.approvalId, review);
-    await expect(reject(rail, state, held, review)).rejects.toThrow("approved, not pending");
-    await run(agent, await approve(rail, state, held, review));
+    await rail.approve(held.approvalId, by);
+    await expect(reject(rail, state, held, by)).rejects.toThrow("approved, not pending");
+    await run(agent, await approve(rail, state, held, by));
     expect(refunds).toHaveLength(1);
   });
 
   test("of an MCP server's tool runs once approved", async () => {
     const sent = [];
     const callTool = async (_, args) => [{ type: "text", text: String(sent.push(args)) }];
-    const spec = { name: "refund", inputSchema: jsonSchema };
-    const args = { order_id: "A", amount: 500 };
+    const spec = { name: "issue_refund", inputSchema: jsonSchema };
+    const args = { order_id: "A1", amount: 500 };
     const { agent, rail, state, held } = await paused(args, {
       arrange: () => [mcpToFunctionTool(spec, { name: "billing", callTool }, false)],
     });
     const restored = await RunState.fromString(agent, state.toString());
     expect(sent).toEqual([]);
-    await run(agent, await approve(rail, restored, held, review));
+    await run(agent, await approve(rail, restored, held, by));
     expect(sent).toEqual([args]);
   });
 
@@ -299,7 +302,7 @@ describe("a hold", () => {
     const tools = [agent.asTool({ toolName: "support", toolDescription: "" })];
     const front = new Agent({ name: "Front", model, tools });
     const { state } = await run(front, "Help", { context });
-    await run(front, await approve(rail, state, heldCalls(state)[0], review));
+    await run(front, await approve(rail, state, heldCalls(state)[0], by));
     expect(refunds).toHaveLength(1);
   });
 
@@ -308,16 +311,16 @@ describe("a hold", () => {
       namespace: "billing",
       arrange: (tools) => toolNamespace({ name: "billing", description: "Billing", tools }),
     });
-    await run(agent, await approve(rail, state, held, review));
+    await run(agent, await approve(rail, state, held, by));
     expect(refunds).toHaveLength(1);
   });
 });
 
 describe("a tool's own approval", () => {
   test("still pauses an allowed call, and sees the parsed arguments", async () => {
-    const needsApproval = async (_, { order_id }) => order_id === "A";
+    const needsApproval = async (_, { order_id }) => order_id === "A1";
     const { agent, state, held, item, refunds } = await paused(
-      { ...small, order_id: " A " },
+      { ...small, order_id: " A1 " },
       { own: { needsApproval } },
     );
     expect([held, refunds]).toEqual([undefined, []]);
@@ -328,7 +331,7 @@ describe("a tool's own approval", () => {
 
   test("sees a number that is too large for JSON.stringify", async () => {
     const seen = [];
-    await paused('{"order_id":"A","amount":20,"tip":[1e999,-1e999,-0]}', {
+    await paused('{"order_id":"A1","amount":20,"tip":[1e999,-1e999,-0]}', {
       own: {
         strict: false,
         parameters: jsonSchema,
@@ -339,11 +342,11 @@ describe("a tool's own approval", () => {
   });
 
   test("is not skipped by a block that lifts before the effect", async () => {
-    const { agent, start, source, refunds, told } = await setUp([small], {
+    const { agent, start, shop, refunds, told } = await setUp([small], {
       own: { needsApproval: true },
     });
-    source.down = true;
-    agent.on("agent_tool_start", () => (source.down = false));
+    shop.down = true;
+    agent.on("agent_tool_start", () => (shop.down = false));
     await start();
     expect(refunds).toEqual([]);
     expect(told()).toEqual([expect.stringMatching(/^Blocked/)]);
@@ -375,22 +378,22 @@ describe("context", () => {
 
 describe("at the start", () => {
   const refund = (more) =>
-    tool({ name: "refund", description: "", parameters, execute() {}, ...more });
+    tool({ name: "issue_refund", description: "", parameters, execute() {}, ...more });
 
   test.each([
     ["a missing tool", [], "does not have"],
-    ["a prefix", [refund({ name: "billing_refund" })], 'prefix: "billing_"'],
+    ["a prefix", [refund({ name: "billing_issue_refund" })], 'prefix: "billing_"'],
     ["a missing argument", [refund({ parameters: parameters.omit({ amount: true }) })], "`amount`"],
-    ["a hosted tool", [webSearchTool({ name: "refund" })], "cannot be stopped"],
+    ["a hosted tool", [webSearchTool({ name: "issue_refund" })], "cannot be stopped"],
     ["a replaced invoke", [{ ...refund(), invoke: async () => "" }], "cannot be stopped"],
   ])("%s is refused", async (_, tools, message) => {
-    const { rail } = await shop();
+    const { rail } = await refundShop();
     expect(() => guard(rail, tools)).toThrow(message);
   });
 
   test("names and schemas stay as they are, and the prefix maps the rules", async () => {
-    const { rail } = await shop();
-    const tools = [refund({ name: "billing_refund" }), webSearchTool()];
+    const { rail } = await refundShop();
+    const tools = [refund({ name: "billing_issue_refund" }), webSearchTool()];
     const guarded = guard(rail, tools, { prefix: "billing_" });
     expect(JSON.stringify(guarded)).toBe(JSON.stringify(tools));
     expect(await guarded[0].invoke(new RunContext(context), JSON.stringify(large))).toMatch(

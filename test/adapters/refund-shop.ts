@@ -18,54 +18,50 @@ export const refundSchema = z.object({
 /** Neither the raw value nor one that is parsed twice gives the right outcome. */
 export const inCents = refundSchema.extend({ amount: z.number().transform((n) => n * 100) });
 
-const lookup = (more) => ({
-  source: "orders",
-  query: "SELECT * FROM orders WHERE id = %(order_id)s",
-  ...more,
-});
-
+const query = "SELECT * FROM orders WHERE id = %(order_id)s";
+const check = (...match) => ({ source: "orders", query, match });
+const owned = check(
+  { column: "owners", op: "contains", ctx: "customer_id" },
+  { column: "status", value: "delivered" },
+);
+const capped = { ...check({ column: "cap", op: "gte", arg: "amount" }), on_fail: "hold" };
 const rules = {
   tools: {
     issue_refund: {
       args: {
-        order_id: {
-          ground: {
-            checks: [
-              lookup({
-                match: [
-                  { column: "owners", op: "contains", ctx: "customer_id" },
-                  { column: "status", value: "delivered" },
-                ],
-              }),
-            ],
-          },
-        },
-        amount: {
-          ground: {
-            checks: [
-              lookup({ match: [{ column: "cap", op: "gte", arg: "amount" }], on_fail: "hold" }),
-            ],
-          },
-        },
+        order_id: { type: "string", ground: { checks: [owned] } },
+        amount: { type: "number", ground: { checks: [capped] } },
       },
     },
   },
 };
 
-/** One order that Alice and Bob share. A refund over its `cap` is held, and a second one blocked. */
+/**
+ * Alice and Bob share the orders A1, which is `order`, and B1. THEIRS is a stranger's. A refund over
+ * an order's `cap` is held, and a second one blocked.
+ */
 export async function refundShop(options) {
-  const owners = [alice.customer_id, bob.customer_id];
-  const order = { owners, status: "delivered", cap: 200, secret: MARKER };
-  const shop = { order, refunds: [], down: false };
-  const orders = () => {
+  const orderOf = (...owners) => ({ owners, status: "delivered", cap: 200, secret: MARKER });
+  const orders = {
+    A1: orderOf(alice.customer_id, bob.customer_id),
+    B1: orderOf(alice.customer_id, bob.customer_id),
+    THEIRS: orderOf(`stranger-${MARKER}`),
+  };
+  const shop = { order: orders.A1, refunds: [], outcomes: [], down: false };
+  const source = ({ params }) => {
     if (shop.down) throw new Error(MARKER);
-    return [{ ...order }];
+    return params.order_id in orders ? [{ ...orders[params.order_id] }] : [];
   };
   return Object.assign(shop, {
-    rail: await closingRail(rules, { sources: { orders }, ...options }),
+    rail: await closingRail(rules, {
+      sources: { orders: source },
+      onDecision: ({ outcome }) => shop.outcomes.push(outcome),
+      ...options,
+    }),
     async refund(args) {
-      await sleep(10);
-      order.status = "refunded";
+      // Long enough for a parallel call to pass the lookup, if no lock stopped it.
+      await sleep(20);
+      orders[args.order_id].status = "refunded";
       shop.refunds.push(args);
       return { refunded: args.amount };
     },
@@ -73,4 +69,9 @@ export async function refundShop(options) {
       return (await shop.rail.decide("issue_refund", args, ctx)).modelMessage;
     },
   });
+}
+
+/** What the tool returns, where a framework gives the model text. */
+export function receipt({ amount }) {
+  return JSON.stringify({ refunded: amount });
 }
