@@ -8,7 +8,7 @@ fixtures:
   db:
     by_query:
       FROM users:
-        by_value: { ines: { user_id: ines }, nobody: [] }
+        by_value: { ines: { user_id: ines }, tomas: { user_id: tomas }, nobody: [] }
       FROM orders:
         by_value:
           "#1": { user_id: ines, status: pending }
@@ -71,6 +71,14 @@ cases:
     args: { order_id: "#1", reason: too dear }
     expect: block
     reasons:
+      - rule: cancel_pending_order/reason/policy
+
+  - name: a cancellation with two faults gives both
+    tool: cancel_pending_order
+    args: { order_id: "#3", reason: too dear }
+    expect: block
+    reasons:
+      - rule: cancel_pending_order/order_id/own_pending_order
       - rule: cancel_pending_order/reason/policy
 
   - name: a pending order is shipped elsewhere
@@ -143,6 +151,30 @@ cases:
     expect: block
     reasons:
       - rule: modify_pending_order_items/payment_method_id/policy
+
+  - name: a gift card need not cover a cheaper replacement
+    tool: modify_pending_order_items
+    args:
+      {
+        order_id: "#1",
+        item_ids: [lamp_small],
+        new_item_ids: [lamp_tall],
+        payment_method_id: gift_ines,
+      }
+    expect: allow
+
+  - name: a replacement needs the same product
+    tool: modify_pending_order_items
+    args:
+      {
+        order_id: "#1",
+        item_ids: [mug_white],
+        new_item_ids: [lamp_tall],
+        payment_method_id: card_ines,
+      }
+    expect: block
+    reasons:
+      - rule: modify_pending_order_items/new_item_ids[]/replacement_in_stock
 
   - name: a replacement needs a pending order
     tool: modify_pending_order_items
@@ -230,6 +262,17 @@ cases:
         item_ids: [mug_white],
         new_item_ids: [mug_blue],
         payment_method_id: gift_ines,
+      }
+    expect: allow
+
+  - name: an exchange is paid by card
+    tool: exchange_delivered_order_items
+    args:
+      {
+        order_id: "#2",
+        item_ids: [mug_white],
+        new_item_ids: [mug_blue],
+        payment_method_id: card_ines,
       }
     expect: allow
 
@@ -331,6 +374,18 @@ cases:
     args: { order_id: "#2", item_ids: [mug_white], payment_method_id: card_ines }
     expect: allow
 
+  - name: a refund goes to a gift card
+    tool: return_delivered_order_items
+    args: { order_id: "#2", item_ids: [mug_white], payment_method_id: gift_ines }
+    expect: allow
+
+  - name: a return needs an item
+    tool: return_delivered_order_items
+    args: { order_id: "#2", item_ids: [], payment_method_id: card_ines }
+    expect: block
+    reasons:
+      - { code: invalid_argument, rule: "return_delivered_order_items/item_ids[]/bought_in_order" }
+
   - name: a pending order is not returned
     tool: return_delivered_order_items
     args: { order_id: "#1", item_ids: [mug_white], payment_method_id: card_ines }
@@ -345,6 +400,14 @@ cases:
     reasons:
       - rule: return_delivered_order_items/item_ids[]/bought_in_order
 
+  - name: nor is it refunded to a method that did not pay for it
+    tool: return_delivered_order_items
+    args: { order_id: "#2", item_ids: [mug_white, mug_white], payment_method_id: paypal_ines }
+    expect: block
+    reasons:
+      - rule: return_delivered_order_items/item_ids[]/bought_in_order
+      - rule: return_delivered_order_items/payment_method_id/policy
+
   - name: a refund does not go to another customer's card
     tool: return_delivered_order_items
     args: { order_id: "#2", item_ids: [mug_white], payment_method_id: card_tomas }
@@ -357,6 +420,13 @@ cases:
     tool: modify_user_address
     args: { user_id: ines, city: Porto }
     expect: allow
+
+  - name: another customer is not moved
+    tool: modify_user_address
+    args: { user_id: tomas, city: Porto }
+    expect: block
+    reasons:
+      - rule: modify_user_address/user_id/policy
 
   - name: no other account is moved
     tool: modify_user_address

@@ -21,7 +21,7 @@ const REFUNDS = `tools:
 
 describe.each([
   ["refunds", "billing-production", "billing.sql", "8 passed, 0 failed. Rules tested: 3 of 3."],
-  ["retail", "db", "shop.sql", "32 passed, 0 failed. Rules tested: 28 of 28."],
+  ["retail", "db", "shop.sql", "40 passed, 0 failed. Rules tested: 28 of 28."],
 ])("the %s example", (name, source, sql, summary) => {
   const args = ["test", `examples/${name}/${name}.yaml`, "--strict"];
 
