@@ -1,18 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { importModule } from "../robustness/load.js";
 import { moduleOf, verdict } from "../support/rules.js";
-import { folderWith, root } from "../support/scratch.js";
+import { read } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
 
-const read = (path) => readFileSync(join(root, path), "utf8");
 const golden = (name) => moduleOf(read(`test/fixtures/golden/${name}.yaml`));
 const now = () => new Date("2026-03-31T00:00:00Z");
-
-/** The formatted text, imported as a user's project would. */
-async function imported(source) {
-  return import(join(folderWith({ "rules.ts": source }), "rules.ts"));
-}
 
 test.each(["policies", "lookups"])(
   "%s.yaml gives its golden module, which passes strict tsc",
@@ -25,7 +18,7 @@ test.each(["policies", "lookups"])(
 );
 
 test("the golden policies run, without waiting", async () => {
-  const { guardBookTrip } = await imported(await golden("policies"));
+  const { guardBookTrip } = await importModule(await golden("policies"));
   const flights = [0.1, 0.2].map((price) => ({ date: "2026-05-01", price }));
   const book = (args, limit = 0.3) =>
     verdict(guardBookTrip({ flights, ...args }, { role: "agent", limit }, { now }));
@@ -40,7 +33,7 @@ test("the golden policies run, without waiting", async () => {
 });
 
 test("the golden lookups run", async () => {
-  const { guardIssueRefund } = await imported(await golden("lookups"));
+  const { guardIssueRefund } = await importModule(await golden("lookups"));
   const billing = () => [
     { customer_id: "c", total: 100.1, refunded: 50.06, sold_at: "2026-03-02" },
   ];
@@ -61,7 +54,7 @@ test("the golden lookups run", async () => {
 
 test("a module from an incompatible release is refused at load", async () => {
   const source = (await golden("policies")).replace(/requireContract\(\d+\)/, "requireContract(0)");
-  await expect(imported(source.replaceAll("rt.policy(", "rt.gone("))).rejects.toThrow(
+  await expect(importModule(source.replaceAll("rt.policy(", "rt.gone("))).rejects.toThrow(
     "run actionrail compile",
   );
 });

@@ -1,11 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { moduleOf } from "../support/rules.js";
-import { root } from "../support/scratch.js";
+import { read } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
-
-const read = (path) => readFileSync(join(root, path), "utf8");
 
 const opening = `
 import { ActionRuntime, type Decision, type RuleSet } from "actionrail";

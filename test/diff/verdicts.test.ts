@@ -1,11 +1,9 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diffRuleSets } from "../../compiler/analyze/diff/index.js";
 import { Solver } from "../../compiler/analyze/diff/solve/solver.js";
 import { check, railOf } from "../support/rules.js";
-import { root } from "../support/scratch.js";
+import { read } from "../support/scratch.js";
 import { edits } from "./retail-edits.js";
 
 const solver = new Solver();
@@ -23,8 +21,8 @@ async function diffTool(before, after, options) {
 }
 
 describe("an edit of the retail rules", () => {
-  const read = (name) => readFileSync(join(root, "examples/retail", name), "utf8");
-  const [rules, files] = [read("retail.yaml"), { "tools.json": read("tools.json") }];
+  const rules = read("examples/retail/retail.yaml");
+  const files = { "tools.json": read("examples/retail/tools.json") };
   test.each(edits)("%s", async (_, from, to, verdicts) => {
     expect(rules).toContain(from);
     const changed = (await diff(rules, rules.replace(from, to), files)).filter(

@@ -1,8 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { root } from "../support/scratch.js";
-
-export const read = (path) => readFileSync(join(root, path), "utf8");
+export { read } from "../support/scratch.js";
 
 /** The fenced blocks of a page, or those in one language. `index` is where each starts. */
 export function blocksOf(page, wanted) {

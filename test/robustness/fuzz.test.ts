@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { ActionRuntime } from "actionrail";
 import { expect, test } from "vitest";
 import { renderGithub, renderText } from "../../compiler/diagnostics/render.js";
@@ -10,11 +8,10 @@ import { findPlaceholders } from "../../grammar/sql/placeholders.js";
 import { findProblems } from "../../grammar/sql/problems.js";
 import { tokenize } from "../../grammar/sql/tokens.js";
 import { check, codesOf } from "../support/rules.js";
-import { root } from "../support/scratch.js";
+import { read } from "../support/scratch.js";
 import { typeErrors } from "../support/type-check.js";
 import { mutantsOf } from "./mutate.js";
 
-const read = (path) => readFileSync(join(root, path), "utf8");
 const everyFeature = read("test/robustness/every-feature.yaml");
 const [refunds, refundTools] = ["refunds.yaml", "tools.json"].map((name) =>
   read(`examples/refunds/${name}`),

@@ -8,9 +8,7 @@ import { backends, oddId } from "../support/backends.js";
 import { railOf, verdict } from "../support/rules.js";
 import { root } from "../support/scratch.js";
 import { startRelay } from "../support/servers/relay.js";
-
-const FAILED = "block: grounding_failed";
-const UNAVAILABLE = "block: source_unavailable";
+import { FAILED, UNAVAILABLE } from "../support/source-guard.js";
 
 for (const [name, backend] of Object.entries(backends)) {
   describe.skipIf(!backend.installed)(name, () => {

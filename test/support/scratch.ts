@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -10,6 +10,11 @@ import Database from "better-sqlite3";
 import { onTestFinished } from "vitest";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A file of the repository. */
+export function read(path) {
+  return readFileSync(join(root, path), "utf8");
+}
 
 /** A folder with these files, removed when the test ends. */
 export function folderWith(files = {}) {
