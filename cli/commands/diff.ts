@@ -6,8 +6,11 @@ export function addDiff(program: Command): void {
   program
     .command("diff")
     .description("prove what a rule change lets through or stops, with example calls")
-    .usage("[options] <old> <new>\n       actionrail diff [options] --base <ref> [rules]")
-    .argument("[files...]", "the old and the new rule file; with --base, only the new")
+    .usage("[options] <old> <new>\n       actionrail diff [options] --base <ref> [[old] new]")
+    .argument(
+      "[files...]",
+      "the old and the new rule file; with --base, the old only if it had another name",
+    )
     .option("--base <ref>", "take the old version from git")
     .addOption(
       new Option("--fail-on <verdict>", "exit 1 unless nothing is looser").choices(["looser"]),

@@ -2,7 +2,7 @@
 import { asSchema, type FlexibleSchema, type ModelMessage, type ToolApprovalResponse } from "ai";
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
-import { Gate, REJECTED, type Rail, type Stopped } from "./gate.js";
+import { Gate, REJECTED, type Rail, type Screening, type Stopped } from "./gate.js";
 import { contextOf, type GuardOptions } from "./picked-context.js";
 import { settle } from "./requests.js";
 import { CallStopped, finalOutput } from "./tool-wrapping.js";
@@ -49,7 +49,7 @@ type Screen = (
   input: unknown,
   call: CallOptions,
   request: unknown,
-  options?: { runFollowsBlock: boolean },
+  screening?: Screening,
 ) => Promise<"pause" | "proceed" | Stopped>;
 
 /** By a guarded tool's `needsApproval`, which a copy of the tool keeps. */

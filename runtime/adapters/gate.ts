@@ -34,6 +34,14 @@ export const UNCHECKED: Stopped = {
 /** The reviewer's note is for the record, and not for the model. */
 export const REJECTED = "Blocked, and not carried out: a reviewer has rejected this call.";
 
+/** These keep one call from being recorded twice. */
+export interface Screening {
+  /** A block cannot end the call here, so `run` will meet it too. */
+  readonly runFollowsBlock?: boolean;
+  /** The call has been screened and held before. */
+  readonly repeatsHold?: boolean;
+}
+
 export class Gate {
   constructor(
     private readonly rail: Rail,
@@ -68,20 +76,19 @@ export class Gate {
   /**
    * Decides ahead of the effect, for a framework that must be told to pause. A hold files its request,
    * but nothing is spent or reserved: `run` decides again. Give both the values that the tool will get.
-   * Set `runFollowsBlock` where a block cannot end the call here, so that it is recorded only once.
    */
   async screen(
     name: string,
     args: unknown,
     ctx: object | undefined,
-    { runFollowsBlock = false } = {},
+    screening: Screening = {},
   ): Promise<{ readonly status: "allowed" } | Stopped> {
     try {
       const { table, host, modeOf } = internalsOf(this.rail);
       const ruleName = this.ruleName(name);
       const tool = table[ruleName]?.settings ?? { name: ruleName };
       const request = { tool, mode: modeOf(ruleName), args, ctx: ctx ?? currentContext() };
-      const execution = await execute(rehearsing(host, runFollowsBlock), request, () => {});
+      const execution = await execute(rehearsing(host, screening), request, () => {});
       return execution.status === "ran" ? { status: "allowed" } : stopped(execution);
     } catch {
       return UNCHECKED;
@@ -180,17 +187,18 @@ function stopped(execution: Exclude<Execution<unknown>, { status: "ran" }>): Sto
 }
 
 /** A host on which a call that would run leaves no trace. It takes no lock in the store, as nothing follows. */
-function rehearsing(host: Host, runFollowsBlock: boolean): Host {
+function rehearsing(host: Host, { runFollowsBlock, repeatsHold }: Screening): Host {
   const { ledger } = host;
   const isRepeated = ({ outcome }: Report, runs: boolean): boolean =>
-    runs || (runFollowsBlock && outcome === "block");
+    runs || Boolean(outcome === "block" ? runFollowsBlock : repeatsHold);
   const rehearsal: Ledger = {
     settle: (...review) => ledger.settle(...review),
     statusOf: (id) => ledger.statusOf(id),
     async admit(attempt, judge) {
       const { real } = await ledger.admit(attempt, (...facts) => {
         const real = judge(...facts);
-        return isRepeated(real.report, real.runs)
+        // A new request must be filed, whatever came before.
+        return isRepeated(real.report, real.runs) && !real.request
           ? { report: real.report, runs: false, unrecorded: true, real }
           : { ...real, real };
       });

@@ -57,7 +57,11 @@ export interface HeldCall {
   readonly args: unknown;
 }
 
-type Screen = (raw: unknown, values: Values) => Promise<Pick<HeldCall, "approvalId" | "args">>;
+type Screen = (
+  raw: unknown,
+  values: Values,
+  repeatsHold: boolean,
+) => Promise<Pick<HeldCall, "approvalId" | "args">>;
 
 const screens = new WeakMap<object, Screen>();
 
@@ -115,7 +119,7 @@ export async function heldCall(
   if (!runId || typeof toolCallId !== "string" || typeof toolName !== "string")
     throw new TypeError("The run is not waiting for the approval of a call.");
   const screen = screens.get(toolCalled(tools, toolName) ?? {});
-  const found = await screen?.(args, valuesOf(requestContext));
+  const found = await screen?.(args, valuesOf(requestContext), true);
   return { runId, toolCallId, toolName, approvalId: undefined, args, ...found };
 }
 
@@ -151,19 +155,19 @@ function guardTool<RequestContext>(
     return contextOf(options, values, Object.fromEntries(given));
   };
 
-  const screen: Screen = async (raw, values) => {
+  const screen: Screen = async (raw, values, repeatsHold) => {
     const [parsed, picked] = [parseRaw(tool, raw), await trusted(values)];
     if ("error" in parsed) return { approvalId: undefined, args: raw };
     const screened =
       "ctx" in picked
-        ? await gate.screen(name, parsed.data, picked.ctx, { runFollowsBlock: true })
+        ? await gate.screen(name, parsed.data, picked.ctx, { runFollowsBlock: true, repeatsHold })
         : picked;
     const approvalId = screened.status === "held" ? screened.approvalId : undefined;
     return { approvalId, args: parsed.data };
   };
 
   const requireApproval: Asks = async (raw, context) => {
-    const { approvalId } = await screen(raw, context?.requestContext ?? {});
+    const { approvalId } = await screen(raw, context?.requestContext ?? {}, false);
     // A block may have lifted by the time of `execute`, so the tool's own setting still counts.
     return approvalId !== undefined || (typeof own === "function" ? own(raw, context) : own);
   };

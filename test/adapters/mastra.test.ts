@@ -95,7 +95,7 @@ describe.each(["generate", "stream"])("%s", (method) => {
     const { shop, rail, ask } = await setUp();
     const { held, yes } = await ask([large]);
     expect(held).toMatchObject({ toolName: "issue_refund", args: large });
-    expect(shop.refunds).toEqual([]);
+    expect([shop.refunds, shop.outcomes]).toEqual([[], ["hold"]]);
     const answer = await approve(rail, JSON.parse(JSON.stringify(held)), by);
     expect((await yes(answer)).told).toEqual([{ refunded: 500 }]);
     shop.order.status = "delivered";
