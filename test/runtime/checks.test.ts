@@ -23,6 +23,9 @@ describe("a column match", () => {
     ["eq", "2026-01-01T01:00:00+01:00", "2026-01-01 00:00:00", "2026-01-01 01:00:00"],
     ["eq", "2026-01-01", new Date("2026-01-01T00:00:00Z"), new Date(1)],
     ["ne", "a", "b", null],
+    ["ne", "2026-01-01", "2026-01-01T01:30:00+0100", "2026-01-01T01:30:00+0130"],
+    ["ne", "0001-01-01", "0001-01-02", "0001-01-01 00:00:00"],
+    ["ne", "9999-12-31T23:59:59.999999999Z", "9999-12-31", "9999-12-31 23:59:59.999999999"],
     ["ne", "a", "", 1],
     ["ne", 42, "43", "042"],
     ["ne", true, 0, 2],
@@ -41,6 +44,8 @@ describe("a column match", () => {
     ["contains", "admin", "the admin", "user"],
     ["contains", "admin", ["admin"], ["superadmin"]],
     ["contains", "admin", '["admin"]', '["superadmin"]'],
+    ["contains", "admin", ' ["admin"]', ' ["superadmin"]'],
+    ["contains", "admin", "admin", Buffer.from("admin")],
     ["contains", 1, [1], "a1"],
   ])("%s %j passes %o and not %o", async (op, value, passing, failing) => {
     const item = { column: "c", op, value };
@@ -54,19 +59,20 @@ describe("a column match", () => {
     expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe(FAILED);
   });
 
-  test.each([[0], [false], [" "]])("%j is set", async (c) => {
-    expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe("allow");
-  });
-
-  test.each([[["a"]], [{ a: 1 }], ["[1]"], ['{"a":1}']])("%j is not empty", async (c) => {
-    expect(await matches({ column: "c", op: "empty" }, [{ c }])).toBe(FAILED);
-  });
+  test.each([0, false, " ", ["a"], { a: 1 }, "[1]", '{"a":1}', Buffer.from("[]")])(
+    "%j is set",
+    async (c) => {
+      expect(await matches({ column: "c", op: "set" }, [{ c }])).toBe("allow");
+      expect(await matches({ column: "c", op: "empty" }, [{ c }])).toBe(FAILED);
+    },
+  );
 
   test("JSON has one size, whether it comes as text or not", async () => {
     for (const c of [["a"], '["a"]', '{"a": 1}', "["]) {
       expect(await matches({ expr: "size(row.c) == 1" }, [{ c }])).toBe("allow");
     }
     expect(await matches({ expr: "size(string(row.c)) == 2" }, [{ c: "[]" }])).toBe("allow");
+    expect(await matches({ expr: "size(row.c) == 5" }, [{ c: '"[a]"' }])).toBe("allow");
   });
 
   test("a missing column is an error, not a NULL", async () => {
@@ -81,6 +87,15 @@ describe("a column match", () => {
     expect(await matches(item, [{ meta: '{"owners": [{"id": 9007199254740992}]}' }])).toBe(FAILED);
     expect(await matches(item, [{ meta: null }])).toBe(FAILED);
     expect(await matches(item, [{ meta: "{" }])).toBe(ERROR);
+  });
+
+  test.each([
+    ["a.b", { "a.b": 2, a: { b: 1 } }, FAILED],
+    ["a.01", { a: { 1: 1, "01": 2 } }, FAILED],
+    ["a.1", { a: [2, 1] }, "allow"],
+    ["a.1e0", { a: [2, 1] }, ERROR],
+  ])("reads %s in %j as nothing but what it names", async (column, row, expected) => {
+    expect(await matches({ column, value: 1 }, [row])).toBe(expected);
   });
 
   test("compares with the context, another argument and the clock", async () => {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { ActionRuntime, functionSource } from "actionrail";
 import { describe, expect, test, vi } from "vitest";
 import { checkOf, guardOf, railOf, ruleSetOf, verdict } from "../support/rules.js";
@@ -53,6 +54,28 @@ describe("the lookups of one decision", () => {
     expect(requests.map(({ params }) => params)).toEqual([{ id: "1" }, { id: 1 }, { id: "1" }]);
   });
 
+  test("do not share an answer between two lists", async () => {
+    const banned = ask("SELECT 1 WHERE k IN %(value)s", { expect: "absent" });
+    const db = ({ params }) => (params.value.includes("bad") ? [{}] : []);
+    const decide = await guardOf({ args: { "groups[]": ground(banned) } }, { sources: { db } });
+    expect(await decide({ groups: [["a"], ["b"]] })).toBe("allow");
+    expect(await decide({ groups: [["a"], ["bad"]] })).toBe("block: grounding_failed");
+  });
+
+  test("are each waited for by the rules that read them", async () => {
+    const tool = {
+      let: { one: ask("SELECT 1"), two: ask("SELECT 2") },
+      policy: "one[0].n + two[0].n == 3",
+      args: { id: ground(ask("SELECT 0", { match: [{ expr: "row.n < two[0].n" }] })) },
+    };
+    const db = async ({ query }) => {
+      const n = Number(query.at(-1));
+      for (let i = 0; i < n; i++) await setImmediate();
+      return [{ n }];
+    };
+    expect(await (await guardOf(tool, { sources: { db } }))({ id: "x" })).toBe("allow");
+  });
+
   test("are not sent for a false `when`, an absent optional argument or an unread `let`", async () => {
     const { requests, sources } = recording();
     const tool = {
@@ -94,6 +117,13 @@ test("a failed `let` fails only the rules that reach it", async () => {
   expect(await decide({ amount: 9 })).toBe(UNAVAILABLE);
 });
 
+test("a listener hears of a decision that waits for a Source, and does not change it", async () => {
+  const onDecision = vi.fn();
+  const decide = await checkOf({}, () => [], { onDecision });
+  expect(await decide({ id: "x" })).toBe("block: grounding_failed");
+  expect(onDecision.mock.calls).toMatchObject([[{ outcome: "block" }, { runs: false }]]);
+});
+
 test("a tool with lookups blocks arguments that are no object, or cannot be read", async () => {
   const tool = { args: { id: { optional: true, ...ground(ask("SELECT %(value)s")) } } };
   const decide = await guardOf(tool, recording([]));
@@ -114,6 +144,12 @@ describe("an answer", () => {
     expect(await verdictOn({}, { rows: [{ n: 1 }, { n: 2 }], exactRows: [{ n: 1 }] })).toBe(
       "allow",
     );
+  });
+
+  test("that is a 404 fails like a stranger's record, and proves no absence", async () => {
+    const missing = { rows: [], form: "missing" };
+    expect(await verdictOn({}, missing)).toBe("block: grounding_failed");
+    expect(await verdictOn({ expect: "absent" }, missing)).toBe(UNAVAILABLE);
   });
 
   test("that is one object is read, but not counted", async () => {
@@ -237,6 +273,7 @@ describe("a function Source", () => {
     [null],
     [{ rows: [] }],
     [""],
+    [Buffer.alloc(0)],
     [[null]],
     [[undefined]],
     [new Array(1)],

@@ -97,6 +97,21 @@ describe("the model", () => {
     ]);
   });
 
+  test("cannot probe a stranger's balance where a policy is what refuses the call", async () => {
+    const t = {
+      let: { account: { source: "db" } },
+      policy: [
+        { expr: "amount <= account[0].balance", message: "The balance is too low." },
+        { expr: "owner == ctx.user", message: "Use your own account." },
+      ],
+      args: { amount: {}, owner: {} },
+    };
+    const rail = await railOf({ tools: { t } }, { sources: { db: () => [{ balance: 5 }] } });
+    const told = async (amount) =>
+      (await rail.decide("t", { amount, owner: "them" }, { user: "me" })).modelMessage;
+    expect(await told(6)).toBe(await told(5));
+  });
+
   test("hears of the rule that decided, and whether another try can help", async () => {
     expect((await pay({ amount: 99999 })).modelMessage).toMatch(
       /The balance is too low\. Trying the same call again will not help/,
@@ -108,6 +123,19 @@ describe("the model", () => {
       /could not be verified just now\. Trying again later may help/,
     );
   });
+});
+
+test("`report_args` opens an argument and its parts, and none with a like name", async () => {
+  const write = { preview: "{to.name} {id[]} {token} {paid[]}", report_args: ["to", "id"] };
+  const rail = await railOf({ tools: { t: { policy: true, write } } });
+  const args = { to: { name: "bo" }, id: [1], token: "MARKER", paid: ["MARKER"] };
+  expect(rail.decide("t", args).report.preview).toBe("bo [1] [redacted] [redacted]");
+});
+
+test("a decision never shows the values of an earlier call", async () => {
+  const t = { args: { a: { policy: "a < 5" } }, write: { preview: "{a}" } };
+  const rail = await railOf({ tools: { t } });
+  expect([1, 2, 8, 9].map((a) => rail.decide("t", { a }).preview)).toEqual(["1", "2", "8", "9"]);
 });
 
 test("a value is shown as it is, never read as a placeholder", async () => {
