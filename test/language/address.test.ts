@@ -39,6 +39,7 @@ table("domain", domain, [
     "x@[192.0.2.1]",
     "x%b.example@a.example",
     "b.example!x@a.example",
+    "@a.example".padStart(255, "x"),
   ].map((email) => [email, ERROR]),
 ]);
 
@@ -49,11 +50,12 @@ table("under", under, [
   ["/data/..a", "/data", true],
   ["/any", "/", true],
   ["/data/a/../../b", "/data", false],
+  ["/data/./../b", "/data", false],
   ["/database", "/data", false],
   ["/Data/a", "/data", false],
   ["/", "/data", false],
   ["/data/a", "data", ERROR],
-  ...["", "~/a", "/data/a\0", "/data/..\\b", "/data/a\\..\\..\\b"].map((path) => [
+  ...["", "~/a", "/data/a\0", "/data/..\\b", "/data/a\\..", "/data/a\\..\\..\\b"].map((path) => [
     path,
     "/data",
     ERROR,

@@ -31,6 +31,7 @@ describe("two values of no declared type", () => {
     [{ x: 1 }, { x: 1, y: 2 }, FAILED],
     [{ x: 1, y: 2 }, { x: 1, z: 2 }, FAILED],
     [{ x: 1, y: null }, { y: 2, x: 1 }, ERROR],
+    [{ y: 1, x: null }, { x: 1, y: 2 }, ERROR],
     [new Map([["x", 1]]), new Map(), ERROR],
     ["2026-01-01", "2026-01-01T00:00:00Z", FAILED],
   ])("%o == %o gives %s", async (a, b, expected) => {
@@ -84,6 +85,7 @@ test.each([
     [wide, wide - 1n, wide, wide + 1n],
     [-wide, -wide - 1n, -wide, -wide + 1n],
     [wide, 5, wide, wide * 10n],
+    [-0.1, exact("-0.100000000000000000001"), -0.1, exact("-0.099999999999999999999")],
     [0.1, exact("0.099999999999999999999"), 0.1, exact("0.100000000000000000001")],
     [exact("0.100000000000000000001"), 0.1, exact("0.100000000000000000001"), 0.2],
     [exact("0.099999999999999999999"), 0, exact("0.099999999999999999999"), 0.1],
@@ -93,15 +95,25 @@ test.each([
   }
 });
 
+test.each(["a <= 200", "200 >= a"])("%s is exact just above its bound", async (policy) => {
+  expect(await decide(policy, { a: exact("200.000000000000000000001") })).toBe(FAILED);
+});
+
 table("the number in", (text) => parseNumber(text)?.toString(), [
   ["12.25", "12.25"],
   ["1e10", "10000000000"],
   ["0e5", "0"],
   ["0009007199254740993.100", "9007199254740993.1"],
-  ...["x1", " 1", "1 ", "0x10", "1e-400", "0.1e-400", `0.${"1".repeat(1001)}`].map((text) => [
-    text,
-    undefined,
-  ]),
+  ...[
+    "x1",
+    " 1",
+    "1 ",
+    "0x10",
+    "1e-400",
+    "0.1e-400",
+    `0.${"1".repeat(1001)}`,
+    "1".padStart(2001, "0"),
+  ].map((text) => [text, undefined]),
 ]);
 
 test.each([
@@ -114,8 +126,11 @@ test.each([
   ["dyn(ids).all(i, x, x < 5)", { ids: [1, 9] }, FAILED],
   ["dyn(ids)[dyn(i)] == null", { ids: [1], i: 0 }, FAILED],
   ["size(note) < 3", { note: "\uffffab" }, FAILED],
+  ["size(note) < 3", { note: "\uffffa😀" }, FAILED],
+  ["double(a) != 5", { a: "5.0000000000000000" }, FAILED],
   ["size(note) > 1", { note: "😀" }, FAILED],
   ["[a] == [null]", { a: 1 }, FAILED],
+  ["a != [null]", { a: [null] }, FAILED],
   ["a in [null, 1]", { a: 2 }, FAILED],
   ["a in [null, 1]", { a: null }, "allow"],
   ['a not in {"x": 1}', { a: "x" }, FAILED],

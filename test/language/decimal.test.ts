@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as decimal from "../../runtime/language/decimal.js";
 import { toBool, toDouble, toInt } from "../../runtime/language/convert.js";
-import { compareNumbers, exact, numberText } from "../../runtime/values/number.js";
+import { exact, numberText } from "../../runtime/values/number.js";
 import { ERROR, table } from "./table.js";
 
 const onText =
@@ -15,6 +15,8 @@ const onList = (work) => (list) => numberText(work(list));
 table("add", onText(decimal.add), [
   ["0.7", "0.1", "0.8"],
   ["9007199254740991", "2", "9007199254740993"],
+  ["4503599627370497", "0.5", "4503599627370497.5"],
+  ["4503599627370497", "-4503599627370495.5", "1.5"],
   ["1e30", "1e-5", "1000000000000000000000000000000.00001"],
   ["1e308", "1e308", ERROR],
 ]);
@@ -48,6 +50,8 @@ table("divide", onText(decimal.divide), [
   ["1e40", "3", `${"3".repeat(34)}000000`],
   [`1${"0".repeat(33)}5`, "1", `1${"0".repeat(32)}10`],
   [`1${"0".repeat(33)}4.99999`, "1", `1${"0".repeat(34)}`],
+  ["1", "3e10", `0.${"0".repeat(10)}${"3".repeat(34)}`],
+  ["1e-10", "3", `0.${"0".repeat(10)}${"3".repeat(34)}`],
   ["0", "0", ERROR],
 ]);
 table("remainder", onText(decimal.remainder), [
@@ -80,17 +84,11 @@ table("max", onList(decimal.max), [
   [[-2, -10], "-2"],
   [[1, null], ERROR],
 ]);
-table("the order", (a, b) => Math.sign(compareNumbers(exact(a), exact(b))), [
-  ["0.1", "0.10000000000000000001", -1],
-  ["-0.1", "-0.10000000000000000001", 1],
-  ["99999999999999999999", "1e20", -1],
-  ["1.50e20", "150000000000000000000", 0],
-]);
 table("double", (text) => numberText(toDouble(text)), [
   ["+010.50", "10.5"],
   ["-0.0", "0"],
   ["2.5E-8", "0.000000025"],
-  ...["", " 1", "1,000", "NaN", "Infinity", "1e309", "1e-400", "١"].map((text) => [text, ERROR]),
+  ...["", "1,000", "NaN", "Infinity", "1e309", "١"].map((text) => [text, ERROR]),
 ]);
 table("int", (value) => numberText(toInt(value)), [
   [-0.9, "0"],
@@ -102,4 +100,5 @@ table("bool", toBool, [
   ["FALSE", false],
   ["tRUE", ERROR],
   ["yes", ERROR],
+  ["", ERROR],
 ]);

@@ -1,4 +1,5 @@
 import { isUnique, unique } from "../../runtime/language/distinct.js";
+import { duration } from "../../runtime/language/time.js";
 import { ERROR, table } from "./table.js";
 
 table("unique", unique, [
@@ -14,6 +15,8 @@ table("isUnique", isUnique, [
   [[0, -0], false],
   [[2n ** 53n, 2n ** 53n + 1n], true],
   [[new Date(0), new Date(0)], false],
+  [[new Date(0), new Date(1)], true],
+  [[duration("1h"), duration("1m")], true],
   [
     [
       { a: 1, b: null },
@@ -22,6 +25,7 @@ table("isUnique", isUnique, [
     false,
   ],
   [[{ a: null }, { a: 1 }], true],
+  [[[null], []], true],
   [[["a,b"], ["a", "b"]], true],
   [
     [

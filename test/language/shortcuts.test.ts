@@ -27,6 +27,8 @@ test.each([
   ['a.startsWith("x")', "xy", "yx"],
   ['a.endsWith("x")', "yx", "xy"],
   ['a.contains("x")', "yxy", "y"],
+  ['a.contains(".")', "x.y", "xy"],
+  ["a.all(i, x, i < 1)", [5], [0, 0]],
   ["a.all(i, x, i == 0 || x > 0)", [0, 1], [0, 0]],
   ["has(a.constructor)", { constructor: 1 }, {}],
   ['a.toString != null && a.id == "x"', { id: "x", toString: 1 }, { id: "x" }],
@@ -44,6 +46,20 @@ test("an argument is not given because every object inherits its name", async ()
   expect([await decide({ valueOf: 1 }), await decide({})]).toEqual(["allow", FAILED]);
 });
 
+test.each(["found.map(r, r.id).all(id, a != id)", 'found[0].id not in ["42"]'])(
+  "%s holds neither for the number that the text spells, nor for NULL",
+  async (policy) => {
+    const tool = { let: { found: { source: "db" } }, args: { a: { type: "string", policy } } };
+    const decideOn = async (id) =>
+      (await guardOf(tool, { sources: { db: () => [{ id }] } }))({ a: "42" });
+    expect(await Promise.all([41, 42, null].map(decideOn))).toEqual([
+      "allow",
+      FAILED,
+      "block: evaluation_error",
+    ]);
+  },
+);
+
 test("a number equals its spelling in Source data, and nowhere else", async () => {
   const tool = {
     let: { found: { source: "db", query: "SELECT 1" } },
@@ -58,18 +74,13 @@ test("a number equals its spelling in Source data, and nowhere else", async () =
   expect(await decide({ a: 41, b: "40" })).toBe("block: evaluation_error");
 });
 
-test("every operand of a very long condition counts", async () => {
-  const refused = Array.from({ length: 300 }, (_, i) => i);
-  const decide = await guardOf({
-    args: { a: { policy: refused.map((i) => `a != ${i}`).join(" && ") } },
-  });
-  expect(await decide({ a: -1 })).toBe("allow");
-  for (const a of refused) expect(await decide({ a })).toBe(FAILED);
-});
-
-test("every rule of a tool with very many counts", async () => {
-  const refused = Array.from({ length: 101 }, (_, i) => i);
-  const decide = await guardOf({ args: { a: { policy: refused.map((i) => `a != ${i}`) } } });
+test.each([
+  ["operand of a very long condition", 300, (parts) => parts.join(" && ")],
+  ["rule of a tool with very many", 101, (parts) => parts],
+])("every %s counts", async (_, length, policyOf) => {
+  const refused = Array.from({ length }, (_, i) => i);
+  const policy = policyOf(refused.map((i) => `a != ${i}`));
+  const decide = await guardOf({ args: { a: { policy } } });
   expect(await decide({ a: -1 })).toBe("allow");
   for (const a of refused) expect(await decide({ a })).toBe(FAILED);
 });

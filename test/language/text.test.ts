@@ -6,6 +6,7 @@ import { ERROR, table } from "./table.js";
 table("charAt", text.charAt, [
   ["😀é", 1, "é"],
   ["é😀", 1, "😀"],
+  ["\uffffa", 1, "a"],
   ["😀", 1, ""],
   ["😀", 2, ERROR],
   ["ab", -1, ERROR],
@@ -15,6 +16,7 @@ table("indexOf", text.indexOf, [
   ["😀a😀a", "a", 1],
   ["😀a😀a", "a", 2, 3],
   ["ab", "", 2, 2],
+  ["ab", "a", 0],
   ["ab", "c", -1],
   ["ab", "a", 3, ERROR],
 ]);
@@ -41,6 +43,7 @@ table("split", text.split, [
   ["a,,b", ",", ["a", "", "b"]],
   ["a,b,c", ",", 2, ["a", "b,c"]],
   ["a,b", ",", 0, []],
+  ["a,b", ",", 5, ["a", "b"]],
   ["", ",", [""]],
   ["a😀", "", ["a", "😀"]],
 ]);
@@ -50,26 +53,35 @@ table("replace", text.replace, [
   ["aaa", "a", "b", 0, "aaa"],
   ["a😀", "", "-", "-a-😀-"],
   ["", "", "-", "-"],
+  ["", "a", "-", ""],
 ]);
 table("join", text.join, [
   [["a", "b"], "ab"],
   [["a", null], ",", ERROR],
 ]);
-table("quote", text.quote, [['\x07"é\\\n', '"\\a\\"é\\\\\\n"']]);
+table("quote", text.quote, [
+  ['\x07"é\\\n', '"\\a\\"é\\\\\\n"'],
+  ["\b\f\r\t\v", '"\\b\\f\\r\\t\\v"'],
+]);
 
 table("format", format, [
   ["%d%% of %s", [15, "it"], "15% of it"],
   ["%.1f %.1f %.0f", [0.25, 0.35, 2.5], "0.2 0.4 2"],
   ["%f", [2n ** 53n + 1n], "9007199254740993.000000"],
   ["%.2e", [0.0012345], "1.23e-03"],
+  ["%.0e", [1e10], "1e+10"],
+  ["%x", ["\n"], "0a"],
   ["%b %b %o %x %X", [6, false, 64, -255, "é"], "110 0 100 -ff C3A9"],
   ["%s", [{ b: [1e-7, true], a: "x" }], "{a: x, b: [0.0000001, true]}"],
   ["%s", [[null]], true, "[null]"],
   ["%s", [null], ERROR],
   ["%s", [{ a: null }], ERROR],
+  ["%s", [new Map()], ERROR],
   ["%s %s", ["a"], ERROR],
+  ["%s %s", [null], true, ERROR],
   ["%s", ["a", "b"], ERROR],
   ["%d", ["1"], ERROR],
+  ["%b", ["1"], ERROR],
   ["%x", [1.5], ERROR],
   ["%q", ["a"], ERROR],
   ["100%", [], ERROR],
