@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ActionRuntime, trustedContext } from "actionrail";
+import { ActionRuntime, Decimal, trustedContext } from "actionrail";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { AsyncLocalStorage } from "../../runtime/execute/async-context.js";
 import { closingRail, gate, summary } from "../support/executing.js";
 import { ruleSetOf } from "../support/rules.js";
 import { onEachStore, sqlitePlace } from "../support/stores.js";
@@ -51,6 +52,29 @@ describe("the tool", () => {
     expect([value.amount, value.deep, value.admin]).toEqual([5, [{ at: new Date(0) }], undefined]);
   });
 
+  test("gets a long number as a number, at any depth", async () => {
+    const fee = new Decimal("0.100000000000000000001", 0.1);
+    const rail = await closingRail(rules);
+    const { value } = await rail.execute("pay", { amount: 5, fees: [fee] }, ana, JSON.stringify);
+    expect(value).toBe('{"amount":5,"fees":["0.100000000000000000001"]}');
+  });
+
+  test.each(["enforce", "monitor"])(
+    "does not run under a name that only turns into one in %s mode",
+    async (mode) => {
+      const rail = await closingRail(rules, { mode: { pay: mode } });
+      expect(summary(await rail.execute(["pay"], { amount: 5 }, ana, ok))).toBe(
+        "blocked: unknown_tool",
+      );
+    },
+  );
+
+  test("runs once for a caller that would have waited", async () => {
+    const [rail, tool] = [await closingRail(rules), vi.fn(ok)];
+    await rail.execute("pay", { amount: 5 }, ana, tool, { waitMs: 1000 });
+    expect(tool).toHaveBeenCalledOnce();
+  });
+
   test("does not run on arguments that cannot be copied, or are over 10 MB", async () => {
     const [rail, cyclic] = [await closingRail(rules), { amount: 5 }];
     cyclic.self = cyclic;
@@ -85,6 +109,13 @@ describe("trusted context", () => {
     ]);
     expect(summary(await guarded({ who: "ana" }))).toBe("blocked: missing_context");
     expect(() => rail.wrap("other", ok)).toThrow("no tool `other`");
+  });
+
+  test("ends with its request on a platform without async context", () => {
+    const current = new AsyncLocalStorage();
+    expect(current.run(ana, () => current.getStore())).toBe(ana);
+    expect(() => current.run(ana, () => JSON.parse(""))).toThrow(SyntaxError);
+    expect(current.getStore()).toBeUndefined();
   });
 
   test("binds an approval though no rule reads it", async () => {
@@ -182,7 +213,7 @@ onEachStore(
       ]) {
         expect(summary(await rail.execute(...other, tool))).toBe("held");
       }
-      const reordered = { to: { ids: [1], name: "bo" }, amount: 500 };
+      const reordered = { to: { ids: [1], name: "bo" }, amount: 500, more: undefined };
       const results = await Promise.all(
         Array.from({ length: 20 }, () => rail.execute("pay", reordered, ana, tool)),
       );
@@ -211,6 +242,22 @@ onEachStore(
       await rail.approve((await rail.execute("pay", { amount: 500 }, ana, ok)).approvalId, by);
       clock.now += 1000;
       expect(summary(await rail.execute("pay", { amount: 500 }, ana, ok))).toBe("held");
+    });
+
+    test("a rejection still stands when an older request for its call is forgotten", async () => {
+      const clock = { now: Date.now() };
+      const rail = await start(rules, { approvalTtlMs: 1000, now: () => new Date(clock.now) });
+      const payAfter = (ms, amount) => (
+        (clock.now += ms),
+        rail.execute("pay", { amount }, ana, ok)
+      );
+      // The first request outlives the second, which is kept until both have expired.
+      const [first] = [await payAfter(0, 600), await payAfter(0, 500)];
+      clock.now += 500;
+      await rail.approve(first.approvalId, by);
+      await rail.reject((await payAfter(500, 500)).approvalId, by);
+      await payAfter(500, 700);
+      expect(summary(await payAfter(0, 500))).toBe("blocked: policy_failed, rejected");
     });
 
     test("a request cannot be approved once its call has run without it", async () => {

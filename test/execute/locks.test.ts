@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { inProcess } from "../../runtime/execute/in-process.js";
 import { closingRail, gate, summary, tally } from "../support/executing.js";
 import { onEachStore } from "../support/stores.js";
+import { running } from "./running.js";
 
 const asking = (query) => ({ ground: { checks: [{ source: "db", query }] } });
 const byId = { args: { id: asking("SELECT 1 WHERE k = :value") } };
@@ -14,17 +15,9 @@ describe("a call waits for another", () => {
   async function waits(tool, first, second, files) {
     const file = { tools: { t: tool }, ...(files && { definitions: "tools.json" }) };
     const rail = await closingRail(file, { sources, files, lockTimeoutMs: 30 });
-    const [started, finish] = [gate(), gate()];
-    const running = rail.execute(
-      "t",
-      first.args ?? first,
-      first.ctx,
-      () => (started.open(), finish),
-    );
-    expect(await Promise.race([started, running])).toBeUndefined();
+    const finish = await running(rail, "t", first.args ?? first, first.ctx);
     const result = summary(await rail.execute("t", second.args ?? second, second.ctx, ok));
-    finish.open();
-    await running;
+    await finish();
     return { ran: false, "blocked: lock_timeout": true }[result] ?? result;
   }
 
@@ -34,6 +27,7 @@ describe("a call waits for another", () => {
     [12, "+012.0", true],
     [12n, "1.2e1", true],
     ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", true],
+    [10n ** 32n, `0${10n ** 32n}`, true],
     ["ORD-1", "ORD-2", false],
     ["9007199254740993", "9007199254740992", false],
   ])("on the ids %o and %o: %s", async (first, second, expected) => {
@@ -92,6 +86,14 @@ describe("a call waits for another", () => {
   test("where all that a lookup binds turns out to be a boolean", async () => {
     const tool = { args: { flag: {}, n: asking("SELECT 1 WHERE f = :flag AND left >= :value") } };
     expect(await waits(tool, { flag: true, n: 1 }, { flag: true, n: 2 })).toBe(true);
+  });
+
+  test("also where another element leaves that boolean out", async () => {
+    const tool = {
+      args: { "items[].gift": { optional: true, ...asking("SELECT 1 WHERE f = :value") } },
+    };
+    const call = { items: [{ gift: true }, {}] };
+    expect(await waits(tool, call, call)).toBe(true);
   });
 
   test("or is blocked, where `lock` names a value that could not be locked", async () => {
@@ -214,19 +216,11 @@ onEachStore(
 
     test("a monitored tool that got no lock lends none to its own calls", async () => {
       const rail = await start({ lockTimeoutMs: 200, mode: { pair: "monitor" } });
-      const [started, finish] = [gate(), gate()];
-      const first = rail.execute(
-        "pair",
-        { from: "a", to: "a" },
-        {},
-        () => (started.open(), finish),
-      );
-      await started;
+      const finish = await running(rail, "pair", { from: "a", to: "a" });
       const { value } = await rail.execute("pair", { from: "a", to: "a" }, {}, () =>
         rail.execute("t", { id: "a" }, {}, ok),
       );
-      finish.open();
-      await first;
+      await finish();
       expect(summary(value)).toBe("blocked: lock_timeout");
     });
 

@@ -4,21 +4,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sqliteStore } from "actionrail/store";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { closingRail, gate, summary } from "../support/executing.js";
+import { closingRail, summary } from "../support/executing.js";
 import { folderWith } from "../support/scratch.js";
 import { onEachStore, sqlitePlace } from "../support/stores.js";
+import { running } from "./running.js";
 
 const rules = { tools: { t: { args: { id: {} }, lock: ["id"], policy: 'id != ""' } } };
 const ok = () => {};
-
-/** Starts a call, and gives a function that lets its tool end. */
-async function running(rail) {
-  const [started, finish] = [gate(), gate()];
-  const call = rail.execute("t", { id: "a" }, {}, () => (started.open(), finish));
-  onTestFinished(() => (finish.open(), call));
-  expect(await Promise.race([started, call])).toBeUndefined();
-  return () => (finish.open(), call);
-}
 
 /** Whether the call is still running and locked once another process has looked for dead ones. */
 async function survives(place, store = place.open()) {
