@@ -82,6 +82,7 @@ describe("the tool", () => {
       cyclic,
       { amount: 5, blob: new Blob(["x"]) },
       { amount: 5, note: "x".repeat(10_000_001) },
+      { amount: 5, notes: Array(1_000_000).fill("12345678") },
     ]) {
       expect(summary(await rail.execute("pay", args, ana, ok))).toBe("blocked: invalid_argument");
     }

@@ -6,6 +6,7 @@ table("host", host, [
   ["https://a.example:x@b.example", "b.example"],
   ["https://a.example\\@b.example", "a.example"],
   ["https://a.example#@b.example", "a.example"],
+  [`https://a.example/${"a".repeat(4000)}`, "a.example"],
   ["https://bücher.example", "xn--bcher-kva.example"],
   ["http://0xc0.0.2.1", "192.0.2.1"],
   ["http://[2001:DB8:0::1]:80", "[2001:db8::1]"],
@@ -19,6 +20,7 @@ table("host", host, [
     "file:///a",
     "https://a.example./",
     "ssh://a.example%2e",
+    `https://${"a".repeat(4000)}.example`,
     "ssh://a.example%2f.b.example",
   ].map((url) => [url, ERROR]),
 ]);
