@@ -1,5 +1,4 @@
 import type { ToolSettings } from "./tool.js";
-import { Decimal } from "./values/number.js";
 import type { Fields } from "./values/read.js";
 
 /** The preview, with `[redacted]` for every placeholder that `reveals` does not name. */
@@ -42,9 +41,7 @@ function asJson(value: unknown): unknown {
   try {
     return JSON.parse(
       JSON.stringify(value, (_, part: unknown) =>
-        typeof part === "bigint" ||
-        part instanceof Decimal ||
-        (typeof part === "number" && !Number.isFinite(part))
+        typeof part === "bigint" || (typeof part === "number" && !Number.isFinite(part))
           ? String(part)
           : part,
       ),

@@ -69,7 +69,7 @@ export class Tool<const Name extends string = string, Args = unknown> implements
     const { settings } = this;
     try {
       const given = args ?? nothing;
-      if (settings.unruled !== undefined) return passThrough(settings, given);
+      if (settings.unruled !== undefined) return passThrough(settings, settings.unruled, given);
       if (!isObject(given)) return malformed(settings);
       const call = new Call(this.#allow, options);
       settings.check?.(given, isObject(ctx) ? ctx : nothing, call);
@@ -127,9 +127,9 @@ function decisionOn(verdict: Verdict, tool: ToolSettings, args: Fields): Decisio
   return decision;
 }
 
-function passThrough(tool: ToolSettings, args: unknown): Decision {
+function passThrough(tool: ToolSettings, outcome: Outcome, args: unknown): Decision {
   const shown = isObject(args) ? tool.shown?.(args) : undefined;
-  return new Decision(tool, tool.unruled ?? "allow", false, noReasons, shown);
+  return new Decision(tool, outcome, false, noReasons, shown);
 }
 
 function malformed(tool: ToolSettings): Decision {

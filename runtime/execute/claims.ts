@@ -60,5 +60,7 @@ export function folded(value: Scalar): string {
     .trim()
     .toUpperCase();
   const bare = text.replace(/[{}-]/g, "");
-  return /^[\dA-F]{32}$/.test(bare) ? bare : scalarText(parseNumber(text) ?? text);
+  // 32 digits may be a uuid or a padded number, so a uuid is folded as a number too.
+  const key = /^[\dA-F]{32}$/.test(bare) ? bare : text;
+  return scalarText(parseNumber(key) ?? key);
 }

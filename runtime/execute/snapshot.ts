@@ -14,7 +14,11 @@ export function copy<T>(whole: T): T {
       throw new RangeError();
     if (typeof value !== "object" || value === null || value instanceof Decimal) return value;
     if (Array.isArray(value)) return Array.from(value, copyOf);
-    if (!isObject(value)) return structuredClone(value);
+    if (!isObject(value)) {
+      // A Map, a Set or a Date counts as its spelling does.
+      copyOf(spell(value));
+      return structuredClone(value);
+    }
     return Object.fromEntries(
       Object.entries(value).map(([key, part]) => [copyOf(key) as string, copyOf(part)]),
     );

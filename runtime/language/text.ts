@@ -90,8 +90,7 @@ function limited(pieces: string[], separator: string, most: number): string[] {
 export function replace(text: string, old: string, replacement: string, limit: Num = -1): string {
   const most = wholeNumber(limit);
   const pieces = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
-  const gaps = text === "" && old === "" ? ["", ""] : pieces;
-  return limited(gaps, old, most < 0 ? most : most + 1).join(replacement);
+  return limited(pieces, old, most < 0 ? most : most + 1).join(replacement);
 }
 
 export function join(list: List, separator = ""): string {

@@ -28,6 +28,7 @@ describe("a call waits for another", () => {
     [12n, "1.2e1", true],
     ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", true],
     [10n ** 32n, `0${10n ** 32n}`, true],
+    [12, "12".padStart(32, "0"), true],
     ["ORD-1", "ORD-2", false],
     ["9007199254740993", "9007199254740992", false],
   ])("on the ids %o and %o: %s", async (first, second, expected) => {

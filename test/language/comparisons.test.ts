@@ -19,6 +19,16 @@ async function decideOnRow(policy, row) {
   return (await guardOf(tool, { sources: { db: () => [row] } }))({});
 }
 
+test.each([
+  [{ admin: 1 }, "allow"],
+  ['{"admin": null}', "allow"],
+  [{ role: "admin" }, FAILED],
+])("`in` goes by the keys of a stored object: %j", async (roles, expected) => {
+  expect(await decideOnRow('"admin" in r.roles && "toString" not in r.roles', { roles })).toBe(
+    expected,
+  );
+});
+
 describe("two values of no declared type", () => {
   test.each([
     [[1, "a"], [1, "a"], "allow"],
