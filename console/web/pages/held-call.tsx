@@ -71,7 +71,7 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
     >
       <header>
         <div>
-          <h2 id={titleId}>
+          <h2 id={titleId} tabIndex={report.preview.length > 200 ? 0 : undefined}>
             <Text>{report.preview}</Text>
           </h2>
           <small>
