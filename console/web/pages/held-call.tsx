@@ -92,7 +92,7 @@ export function HeldCall({ call, position, now, isLinked, onAnswer }: Props): Re
           <h3>Arguments</h3>
           <Arguments args={report.args} withheld={withheldCauses(report)} />
           <small>
-            The call may have others. Only those under <code>report_args</code> are shown.
+            Any outside <code>report_args</code> are not shown.
           </small>
         </div>
         <div>
