@@ -10,9 +10,11 @@ const MAX_CALL_LENGTH = 10_000_000;
 export function copy<T>(whole: T): T {
   let length = 0;
   const copyOf = (value: unknown): unknown => {
-    if ((length += typeof value === "string" ? value.length + 2 : 2) > MAX_CALL_LENGTH)
-      throw new RangeError();
-    if (typeof value !== "object" || value === null || value instanceof Decimal) return value;
+    const isLeaf = typeof value !== "object" || value === null || value instanceof Decimal;
+    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- a leaf is no plain object
+    length += isLeaf ? String(value).length + (typeof value === "string" ? 2 : 1) : 2;
+    if (length > MAX_CALL_LENGTH) throw new RangeError();
+    if (isLeaf) return value;
     if (Array.isArray(value)) return Array.from(value, copyOf);
     if (!isObject(value)) {
       // A Map, a Set or a Date counts as its spelling does.

@@ -24,6 +24,7 @@ test("the limit on a call goes by its JSON, and a list past it is not read to it
   const run = async (list) => summary(await rail.execute("t", { list }, {}, () => {}));
   expect(await run(Array(1_500_000).fill(1))).toBe("ran");
   expect(await run(new Set(["x".repeat(11_000_000)]))).toBe("blocked: invalid_argument");
+  expect(await run(Array(700_000).fill(2 ** 52))).toBe("blocked: invalid_argument");
   let shared = [1];
   for (let i = 0; i < 60; i++) shared = [shared, shared];
   expect(await run(shared)).toBe("blocked: invalid_argument");
