@@ -1,6 +1,6 @@
 import type { ApprovalRecord } from "../runtime/store/index.js";
 import { visible, visibleJson } from "../runtime/visible.js";
-import { requireStore, withStore } from "./open-store.js";
+import { withExistingStore } from "./open-store.js";
 import { userName } from "./process.js";
 
 export interface ApprovalsOptions {
@@ -11,8 +11,7 @@ export interface ApprovalsOptions {
 }
 
 export function listApprovals({ store: url, format }: ApprovalsOptions): Promise<number> {
-  requireStore(url);
-  return withStore(url, async (store) => {
+  return withExistingStore(url, async (store) => {
     const pending = await store.approvals({ pending: true, limit: 1_000 });
     console.log(
       format === "json"
@@ -28,8 +27,7 @@ export function settleApproval(
   status: "approved" | "rejected",
   { store: url, by, note }: ApprovalsOptions,
 ): Promise<number> {
-  requireStore(url);
-  return withStore(url, async (store) => {
+  return withExistingStore(url, async (store) => {
     const before = await store.settle(id, status, { by: by || userName(), note });
     if (before === "pending") console.log(`The request is ${status}.`);
     else if (before) console.error(`error: the request is ${before}, not pending.`);

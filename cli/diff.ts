@@ -61,5 +61,5 @@ async function checkBoth(
   }
   if (second !== undefined && files.length === 2)
     return [await checkFile(first, readText), await checkFile(second, readText)];
-  throw new UsageError("diff takes two rule files, or --base REF and one");
+  throw new UsageError("diff takes two rule files, or --base REF and one or two");
 }

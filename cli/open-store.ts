@@ -27,13 +27,14 @@ export function describeStore(url: string | undefined): string {
 }
 
 /** Opening a SQLite store makes it, and an empty one would pass for a store with nothing in it. */
-export function requireStore(url: string | undefined): void {
+export const withExistingStore: typeof withStore = (url, work) => {
   const file = fileOf(url);
   if (file !== undefined && !existsSync(file))
     throw new UsageError(
       `there is no store at ${resolve(file)}. Run this where the agent runs, or pass --store`,
     );
-}
+  return withStore(url, work);
+};
 
 /** Gives the exit code. */
 export async function withStore(

@@ -1,6 +1,6 @@
 import type { Role } from "../runtime/store/tokens.js";
 import { visible } from "../runtime/visible.js";
-import { requireStore, withStore } from "./open-store.js";
+import { withExistingStore, withStore } from "./open-store.js";
 import { UsageError } from "./usage-error.js";
 
 export interface TokensOptions {
@@ -20,8 +20,7 @@ export function createToken(name: string, { store: url, role }: TokensOptions): 
 }
 
 export function listTokens({ store: url }: TokensOptions): Promise<number> {
-  requireStore(url);
-  return withStore(url, async ({ tokens }) => {
+  return withExistingStore(url, async ({ tokens }) => {
     const lines = (await tokens.list()).map(
       ({ name, role, createdAt }) =>
         `${role.padEnd(10)}${createdAt.toISOString().slice(0, 10)}  ${name}`,
@@ -32,8 +31,7 @@ export function listTokens({ store: url }: TokensOptions): Promise<number> {
 }
 
 export function revokeToken(name: string, { store: url }: TokensOptions): Promise<number> {
-  requireStore(url);
-  return withStore(url, async ({ tokens }) => {
+  return withExistingStore(url, async ({ tokens }) => {
     const existed = await tokens.revoke(name);
     if (existed) console.log(`The token of ${name} is revoked.`);
     else console.error(`error: ${name} has no token.`);

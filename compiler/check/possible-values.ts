@@ -2,7 +2,7 @@
 import { host } from "../../runtime/language/address.js";
 import type { Part } from "../../runtime/language/calendar.js";
 import { lowerAscii, upperAscii } from "../../runtime/language/text.js";
-import { numberText } from "../../runtime/values/number.js";
+import { gt, numberText } from "../../runtime/values/number.js";
 import { quoted } from "../diagnostics/entry.js";
 import type { Expr } from "./ir.js";
 import { textOf, unwrapped } from "./nodes.js";
@@ -45,24 +45,32 @@ const lastOfPart: Partial<Record<Part, readonly [last: number, help: string]>> =
 export function refuseImpossible(scope: Scope, subject: Expr, other: Expr, isWhole = true): void {
   const [result, compared] = [unwrapped(subject), unwrapped(other)];
   if (result.op !== "call") return;
-  const name = result.operation === "timePart" ? textOf(result.args[1]) : result.operation;
+  const name = result.operation === "timePart" ? (textOf(result.args[1]) ?? "") : result.operation;
   for (const item of compared.op === "list" ? compared.items : [compared]) {
-    const [text, { span }] = [textOf(item), item];
-    const [last, range] = lastOfPart[name as Part] ?? [];
-    const number = item.op === "number" ? numberText(item.value) : undefined;
-    const help =
-      text === undefined
-        ? Number(number) > (last ?? Infinity) && range
-        : objections.get(name ?? "")?.(text, isWhole);
-    if (help && span)
+    const [found, { span }] = [objectionTo(item, name, isWhole), item];
+    if (found && span)
       scope.tool.diagnostics.report(
         "impossible_value",
         span.text.locate(span),
         `${name}()`,
-        text ?? number ?? "",
-        help,
+        ...found,
       );
   }
+}
+
+function objectionTo(
+  item: Expr,
+  name: string,
+  isWhole: boolean,
+): [value: string, help: string] | undefined {
+  if (item.op === "number") {
+    const part = lastOfPart[name as Part];
+    return part && gt(item.value, part[0]) ? [numberText(item.value), part[1]] : undefined;
+  }
+  const text = textOf(item);
+  if (text === undefined) return undefined;
+  const help = objections.get(name)?.(text, isWhole);
+  return help ? [text, help] : undefined;
 }
 
 function hostIn(text: string): string | undefined {

@@ -27,7 +27,7 @@ export function offer(
   approved: boolean,
   review: Review,
 ): Promise<void> {
-  return settle(rail, approvalId, approved ? "approved" : "rejected", review).catch(() => {});
+  return rail[approved ? "approve" : "reject"](approvalId, review).catch(() => {});
 }
 
 /** A reviewer is asked once. On resume the identical calls find their request settled. */

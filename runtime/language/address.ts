@@ -19,7 +19,8 @@ export function host(url: string): string {
 
 /** Empty where there is none. Punycode takes quadratic time, so the length is looked at first. */
 function hostnameOf(url: string): string {
-  if ((UP_TO_PATH.exec(url)?.[0].length ?? 0) > MAX_AUTHORITY_LENGTH) return "";
+  const head = url.length > MAX_AUTHORITY_LENGTH ? (UP_TO_PATH.exec(url)?.[0] ?? "") : url;
+  if (head.length > MAX_AUTHORITY_LENGTH) return "";
   return URL.parse(url)?.hostname ?? "";
 }
 

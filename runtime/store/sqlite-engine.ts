@@ -5,6 +5,7 @@ import type Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import type { Deadline } from "../deadline.js";
 import { Pool } from "../sources/pool.js";
+import { isBusy } from "../sources/sqlite/errors.js";
 import { openFile } from "../sources/sqlite/open-file.js";
 import { batched } from "./batches.js";
 import type { Engine } from "./engine.js";
@@ -13,10 +14,6 @@ import type { Db } from "./schema.js";
 import { FileConnection } from "./sqlite-connection.js";
 
 const BUSY_PAUSE_MS = 4;
-
-function isBusy(error: unknown): boolean {
-  return String((error as { code?: unknown }).code).startsWith("SQLITE_BUSY");
-}
 
 /** Waits for other writers here: the driver's own wait would block the event loop. */
 async function whenFree<T>(deadline: Deadline, work: () => T | Promise<T>): Promise<T> {

@@ -2,7 +2,7 @@
 import type { Expr, LetLookup } from "../../check/ir.js";
 import { childrenOf } from "../../check/lookup-sites.js";
 import { unwrapped } from "../../check/nodes.js";
-import { type Review } from "./review.js";
+import type { Review } from "./review.js";
 import { aggregateOf } from "./single-row.js";
 
 export function warnOfEmptyLookups({ file, checks, nodes, negated, warn }: Review): void {

@@ -8,7 +8,7 @@ import { sqlSource } from "../sql/sql-source.js";
 import { Child } from "./child.js";
 import { Database, read, type Result } from "./database.js";
 import { dialect, PROBE_ERROR, type SqliteValue } from "./dialect.js";
-import { answered, sqliteCodeOf } from "./errors.js";
+import { answered, isBusy } from "./errors.js";
 import { inspect } from "./inspect.js";
 
 const BUSY_PAUSE_MS = 5;
@@ -96,7 +96,7 @@ export function sqlite(path: string, options: TimeoutOption = {}): InspectableSo
   }
 
   function fail(asked: Asked, cause: unknown): void {
-    if (!sqliteCodeOf(cause)?.startsWith("SQLITE_BUSY")) asked.reject(answered(cause));
+    if (!isBusy(cause)) asked.reject(answered(cause));
     else if (asked.deadline.remainingMs === 0) asked.reject(asked.deadline.missed());
     else setTimeout(ask, BUSY_PAUSE_MS, asked);
   }
