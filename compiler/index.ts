@@ -78,9 +78,6 @@ export function checkPhase(
 
 /** The module as people review it. ts-morph and Prettier load only once there is one to write. */
 export async function generateModule(ir: RuleSetIr, path: string): Promise<string> {
-  const [{ emitModule }, { formatModule }] = await Promise.all([
-    import("./emit/emit-module.js"),
-    import("./emit/format.js"),
-  ]);
-  return formatModule(emitModule(ir, basename(path)));
+  const { emitModule } = await import("./emit/emit-module.js");
+  return emitModule(ir, basename(path), "module");
 }

@@ -1,5 +1,4 @@
 import { compileFunction } from "node:vm";
-import { ts } from "ts-morph";
 import type { RuleSet } from "../runtime/rule-set.js";
 import type { RuleSetIr } from "./check/ir.js";
 import { emitModule } from "./emit/emit-module.js";
@@ -24,17 +23,14 @@ const runtime: Record<Specifier, () => Promise<object>> = {
 
 /** Runs the same code that `compile` would write, without writing it. */
 export async function loadRuleSet(ir: RuleSetIr): Promise<RuleSet> {
-  const source = emitModule(ir, "memory");
-  const { outputText } = ts.transpileModule(source, {
-    compilerOptions: { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 },
-  });
+  const script = await emitModule(ir, "memory", "script");
   const imported = new Map<string, object>();
   for (const [specifier, load] of Object.entries(runtime)) {
-    if (source.includes(`"${specifier}"`))
+    if (script.includes(`"${specifier}"`))
       imported.set(specifier, { ...(await load()), __esModule: true });
   }
   const exports: { default?: RuleSet } = {};
-  const run = compileFunction(outputText, ["require", "exports"]) as (...scope: unknown[]) => void;
+  const run = compileFunction(script, ["require", "exports"]) as (...scope: unknown[]) => void;
   run((specifier: string) => imported.get(specifier), exports);
   return exports.default as RuleSet;
 }

@@ -2,7 +2,17 @@
 import { pathText } from "../../grammar/path.js";
 import type { InputPath, LimitIr, LockIr } from "../check/ir.js";
 import { numberLiteral } from "../check/nodes.js";
-import { comment, joined, lines, literal, member, object, ts, type Code } from "./code.js";
+import {
+  comment,
+  formatterNote,
+  joined,
+  lines,
+  literal,
+  member,
+  object,
+  ts,
+  type Code,
+} from "./code.js";
 import { emit, emitAll, isInherited } from "./expression.js";
 import { catchingFaults } from "./rule.js";
 import type { ToolWriter } from "./tool-writer.js";
@@ -50,5 +60,6 @@ function emitLimit(tool: ToolWriter, limit: LimitIr, entry: Code): Code {
     ["max", emit(block, numberLiteral(limit.max))],
   ]);
   block.add(ts`call.charge(${entry}, ${settings}, ${amount}, [${per}]);`);
-  return ts`${comment([`Limit: ${limit.quote}`])}\n${catchingFaults(block, entry)}`;
+  const statement = catchingFaults(block, entry);
+  return ts`${comment([`Limit: ${limit.quote}`])}\n${formatterNote(statement)}${statement}`;
 }

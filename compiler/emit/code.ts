@@ -73,9 +73,13 @@ function inHalves(operands: readonly string[], operator: string): string {
   return `${half(0, middle)}${operator.trimEnd()}\n${half(middle)}`;
 }
 
+export function isDeep({ depth }: Code): boolean {
+  return depth > MAX_FORMATTED_DEPTH;
+}
+
 /** What goes before a statement that holds `code`, so that no Prettier, ours or a user's, hangs. */
 export function formatterNote(code: Code): Code {
-  return code.depth > MAX_FORMATTED_DEPTH ? ts`// prettier-ignore\n` : ts``;
+  return isDeep(code) ? ts`// prettier-ignore\n` : ts``;
 }
 
 export function lines(parts: readonly Code[]): Code {

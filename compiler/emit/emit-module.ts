@@ -1,15 +1,21 @@
-import { Project, StructureKind, type StatementStructures } from "ts-morph";
+import { StructureKind, type StatementStructures } from "ts-morph";
 import { CONTRACT } from "../../runtime/rule-set.js";
 import type { RuleSetIr } from "../check/ir.js";
 import { GENERATED_MARK } from "../generated-mark.js";
 import { comment, literal, object, ts, type Code } from "./code.js";
 import { helperModules } from "./helpers.js";
 import { ModuleWriter, Section } from "./module-writer.js";
+import { print, type Printing } from "./print.js";
+import { printDeep } from "./print-deep.js";
 import { claimExports, emitTool, titlesOf, type ExportedNames } from "./tool.js";
 import { emitFields } from "./types.js";
 
-/** The module as unformatted TypeScript. `fileName` is the rule file's, without its folder. */
-export function emitModule(ir: RuleSetIr, fileName: string): string {
+/** `fileName` is the rule file's, without its folder. */
+export function emitModule(
+  ir: RuleSetIr,
+  fileName: string,
+  form: Printing["form"],
+): Promise<string> {
   const module = new ModuleWriter();
   const exported = titlesOf(ir.tools).map((title) => claimExports(module, title));
   const tools = ir.tools.map((tool, i) => emitTool(module, tool, exported[i] as ExportedNames, ir));
@@ -63,9 +69,7 @@ export function emitModule(ir: RuleSetIr, fileName: string): string {
     ...imports(module),
     ...sections.flatMap((section) => section.statements),
   ];
-  // One structure for the whole file: adding statements one by one takes quadratic time.
-  const project = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
-  return project.createSourceFile("rules.ts", { statements }).getFullText();
+  return (sections.some(({ deep }) => deep) ? printDeep : print)({ statements, form });
 }
 
 function emitData(data: unknown): Code {

@@ -1,5 +1,5 @@
 import { StructureKind, VariableDeclarationKind, type StatementStructures } from "ts-morph";
-import { formatterNote, identifier, ts, type Code } from "./code.js";
+import { formatterNote, identifier, isDeep, ts, type Code } from "./code.js";
 import type { Helper, HelperModule } from "./helpers.js";
 import { Names } from "./names.js";
 
@@ -12,31 +12,40 @@ export interface Parameter {
 /** A run of top-level statements, as ts-morph structures. It takes Code, never text. */
 export class Section {
   readonly statements: (StatementStructures | string)[] = [];
+  /** Whether any of them nests too deeply to be printed on an ordinary stack. */
+  deep = false;
+
+  #add(statement: StatementStructures | string, content: Code): void {
+    this.statements.push(statement);
+    this.deep ||= isDeep(content);
+  }
 
   raw(code: Code): void {
-    this.statements.push(`\n${code.source}\n`);
+    this.#add(`\n${code.source}\n`, code);
   }
 
   constant(name: Code, value: Code, type?: Code): void {
-    this.statements.push({
+    const statement: StatementStructures = {
       kind: StructureKind.VariableStatement,
       leadingTrivia: "\n",
       declarationKind: VariableDeclarationKind.Const,
       declarations: [
         { name: name.source, initializer: value.source, ...(type && { type: type.source }) },
       ],
-    });
+    };
+    this.#add(statement, value);
   }
 
   type(name: Code, type: Code, doc?: Code): void {
-    this.statements.push({
+    const statement: StatementStructures = {
       kind: StructureKind.TypeAlias,
       leadingTrivia: `\n${formatterNote(type).source}`,
       docs: doc ? [doc.source] : [],
       isExported: true,
       name: name.source,
       type: type.source,
-    });
+    };
+    this.#add(statement, type);
   }
 
   /** Only a function with a `doc` is exported. */
@@ -47,7 +56,7 @@ export class Section {
     body: Code,
     doc?: Code,
   ): void {
-    this.statements.push({
+    const statement: StatementStructures = {
       kind: StructureKind.Function,
       docs: doc ? [doc.source] : [],
       isExported: doc !== undefined,
@@ -59,7 +68,8 @@ export class Section {
       })),
       returnType: result.source,
       statements: body.source,
-    });
+    };
+    this.#add(statement, body);
   }
 }
 

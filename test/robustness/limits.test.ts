@@ -25,10 +25,15 @@ describe("just below the limits", () => {
   const summary = ({ tool, outcome }) => [tool, outcome === "allow"];
   const files = { "rules.yaml": `${JSON.stringify({ tools })} # actionrail-ignore: always_true` };
 
-  // The command has Node's own stack, which is smaller than a test worker's may be.
+  // Half of Node's own stack: frames are larger on other processors, and before code is optimised.
+  const nodeFlags = ["--stack-size=490"];
+
   test("every shape compiles to a module that type-checks and decides", async () => {
     const cwd = folderWith(files);
-    expect(await cli(["compile", "rules.yaml"], { cwd })).toMatchObject({ code: 0, stderr: "" });
+    expect(await cli(["compile", "rules.yaml"], { cwd, nodeFlags })).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
     const source = readFileSync(join(cwd, "generated/rules.ts"), "utf8");
     expect(typeErrors({ "rules.ts": source })).toEqual([]);
     const rail = new ActionRuntime((await importModule(source)).default);
@@ -40,6 +45,7 @@ describe("just below the limits", () => {
     const { stdout, stderr } = await cli(["decide", "rules.yaml"], {
       cwd: folderWith(files),
       input,
+      nodeFlags,
     });
     expect(stderr).toBe("");
     expect(jsonLines(stdout).map(summary)).toEqual(expected);
@@ -50,6 +56,16 @@ describe("just below the limits", () => {
     expect(await moduleOf(long["&&"](100))).not.toContain("prettier-ignore");
     expect(await moduleOf(deep.macros(20))).toContain("prettier-ignore");
   });
+
+  test.each(["sum", "per"])(
+    "a limit whose `%s` is too deep is left unformatted too",
+    async (key) => {
+      const { policy, args } = deep["macros after a guard"](60).tools.t;
+      const limit = { sum: "n", window: "1h", max: 5, [key]: `(${policy}) ? 1 : 2` };
+      const source = await moduleOf({ tools: { t: { args, limits: [limit] } } });
+      expect(source).toMatch(/Limit: .*\n *\/\/ prettier-ignore/);
+    },
+  );
 
   test("a long chain keeps its order", async () => {
     const rail = await railOf(withPolicy(times(1000, (i) => `xs[${i}] == 1`, " || ")));

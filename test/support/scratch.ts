@@ -53,8 +53,8 @@ export async function serve(answer) {
 
 export const cliPath = join(root, "dist/cli/main.js");
 
-export function startCli(args, { cwd, env } = {}) {
-  const child = spawn(process.execPath, [cliPath, ...args], {
+export function startCli(args, { cwd, env, nodeFlags = [] } = {}) {
+  const child = spawn(process.execPath, [...nodeFlags, cliPath, ...args], {
     cwd,
     env: { ...process.env, ...env },
   });
