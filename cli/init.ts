@@ -1,9 +1,8 @@
 import { relative, resolve, sep } from "node:path";
-import { quote } from "../compiler/analyze/starter/quote.js";
 import { checkFile } from "../compiler/index.js";
 import { readDefinitions, type Definitions } from "../compiler/read/definitions.js";
 import { definitionsIn } from "../compiler/read/load-definitions.js";
-import { visible } from "../runtime/visible.js";
+import { visible, visibleJson } from "../runtime/visible.js";
 import { createFiles, refuseExisting } from "./init/create-files.js";
 import { sampleFiles } from "./init/sample-files.js";
 import { CASES, DEFINITIONS, RULES, starterFiles, type Files } from "./init/starter-files.js";
@@ -58,7 +57,7 @@ function fromFile(file: string): Files {
 function fromServer(tools: unknown): Files {
   return {
     ...starterFor(DEFINITIONS, "The MCP server", () => readDefinitions(tools)),
-    [DEFINITIONS]: `${quote({ tools }, 2)}\n`,
+    [DEFINITIONS]: `${visibleJson({ tools }, 2)}\n`,
   };
 }
 

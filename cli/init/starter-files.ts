@@ -1,8 +1,9 @@
-import { quote, scalar } from "../../compiler/analyze/starter/quote.js";
+import { scalar } from "../../compiler/analyze/starter/quote.js";
 import { starterRule } from "../../compiler/analyze/starter/starter-rule.js";
 import { schemaType } from "../../compiler/check/schema-type.js";
 import { elementOf, type Type } from "../../compiler/check/types.js";
 import type { Definition } from "../../compiler/read/definitions.js";
+import { visibleJson } from "../../runtime/visible.js";
 
 export const RULES = "actionrail.yaml";
 export const CASES = "actionrail.cases.yaml";
@@ -41,7 +42,7 @@ ${tools.map(starterCase).join("\n")}`;
 function starterCase({ name, kind, schema }: Definition): string {
   return `  - name: ${scalar(`${name} ${kind === "read" ? "only reads" : "waits for a person"}`)}
     tool: ${scalar(name)}
-    args: ${quote(requiredFields(schemaType(schema)))}
+    args: ${visibleJson(requiredFields(schemaType(schema)))}
     context: {}
     expect: ${kind === "read" ? "allow" : "hold"}
 `;

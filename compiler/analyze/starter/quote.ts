@@ -7,13 +7,10 @@ export function isWord(text: string): boolean {
   return /^[A-Za-z_]\w*$/.test(text);
 }
 
-/** JSON, which is also YAML, with every hidden character escaped. */
-export const quote = visibleJson;
-
-/** Bare where YAML cannot take it for anything but this text. */
+/** Bare where YAML cannot take it for anything but this text. Otherwise JSON, which is also YAML. */
 export function scalar(text: string): string {
   const bare = /^[A-Za-z_](?:[\w.()<=>[\] /]*[\w)\]])?$/.test(text);
-  return bare && !/^(?:true|false|null)$/i.test(text) ? text : quote(text);
+  return bare && !/^(?:true|false|null)$/i.test(text) ? text : visibleJson(text);
 }
 
 /** A key with the lines under it. */

@@ -1,8 +1,9 @@
 import { parsePath } from "../../../grammar/path.js";
+import { visibleJson } from "../../../runtime/visible.js";
 import { schemaType } from "../../check/schema-type.js";
 import { elementOf, unknownType, type Type } from "../../check/types.js";
 import { isJsonObject, type Definition } from "../../read/definitions.js";
-import { entry, indented, isWord, quote } from "./quote.js";
+import { entry, indented, isWord } from "./quote.js";
 import { suggest, wordsOf } from "./suggestion.js";
 
 export interface StarterTool extends Partial<Definition> {
@@ -39,7 +40,7 @@ function description({ description }: StarterTool): string[] {
   const text = description?.trim().split(/(?<=\.)\s/, 1)[0];
   if (!text) return [];
   const short = text.length > MAX_DESCRIPTION ? `${text.slice(0, MAX_DESCRIPTION)}…` : text;
-  return [`## Described as ${quote(short)}`];
+  return [`## Described as ${visibleJson(short)}`];
 }
 
 function inForce({ kind, claimsReadOnly }: StarterTool): string[] {
@@ -68,7 +69,7 @@ function preview(tool: string, values: readonly Value[]): string[] {
   if (shown.length === 0) return [];
   const placeholders = shown.slice(0, MAX_PREVIEWED).map(({ key }) => `${key} {${key}}`);
   return entry("write", [
-    `preview: ${quote(`${wordsOf(tool)}: ${placeholders.join(", ")}`)}`,
+    `preview: ${visibleJson(`${wordsOf(tool)}: ${placeholders.join(", ")}`)}`,
     "report_args: [] # reviewers and logs see only the values named here",
   ]);
 }

@@ -1,7 +1,7 @@
 // A rule that suits an argument, guessed from its type and its name.
-import { visible } from "../../../runtime/visible.js";
+import { visible, visibleJson } from "../../../runtime/visible.js";
 import type { Type } from "../../check/types.js";
-import { isWord, quote } from "./quote.js";
+import { isWord } from "./quote.js";
 
 export interface Argument {
   readonly tool: string;
@@ -41,7 +41,7 @@ export function suggest({ tool, key, type, format }: Argument): string[] {
   if (options) {
     // A choice with hidden characters is left out, and so is held.
     const legible = options.filter((option) => visible(String(option)) === String(option));
-    const choices = legible.slice(0, MAX_CHOICES).map((option) => quote(option));
+    const choices = legible.slice(0, MAX_CHOICES).map((option) => visibleJson(option));
     return policy("Keep the choices that need no review.", `value in [${choices.join(", ")}]`);
   }
   if (kind === "boolean") return policy("Name the setting that needs no review.", "value == false");
@@ -72,7 +72,7 @@ export function suggest({ tool, key, type, format }: Argument): string[] {
 }
 
 function policy(advice: string, expr: string): string[] {
-  return [`# ${advice}`, `policy: ${/[:#]/.test(expr) ? quote(expr) : expr}`];
+  return [`# ${advice}`, `policy: ${/[:#]/.test(expr) ? visibleJson(expr) : expr}`];
 }
 
 function owned(advice: string, table: string, key: string): string[] {
