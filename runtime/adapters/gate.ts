@@ -191,6 +191,7 @@ function rehearsing(host: Host, { runFollowsBlock, repeatsHold }: Screening): Ho
   const { ledger } = host;
   const isRepeated = ({ outcome }: Report, runs: boolean): boolean =>
     runs || Boolean(outcome === "block" ? runFollowsBlock : repeatsHold);
+  let filed: Report | undefined;
   const rehearsal: Ledger = {
     settle: (...review) => ledger.settle(...review),
     statusOf: (id) => ledger.statusOf(id),
@@ -198,7 +199,8 @@ function rehearsing(host: Host, { runFollowsBlock, repeatsHold }: Screening): Ho
       const { real } = await ledger.admit(attempt, (...facts) => {
         const real = judge(...facts);
         // A new request must be filed, whatever came before.
-        return isRepeated(real.report, real.runs) && !real.request
+        filed = real.request && real.report;
+        return isRepeated(real.report, real.runs) && !filed
           ? { report: real.report, runs: false, unrecorded: true, real }
           : { ...real, real };
       });
@@ -209,6 +211,6 @@ function rehearsing(host: Host, { runFollowsBlock, repeatsHold }: Screening): Ho
     ...host,
     ledger: rehearsal,
     observe: (report, mode, runs) =>
-      isRepeated(report, runs) ? undefined : host.observe(report, mode, runs),
+      isRepeated(report, runs) && report !== filed ? undefined : host.observe(report, mode, runs),
   };
 }

@@ -274,6 +274,16 @@ test("a direct call is checked on parsed values, which the tool gets", async () 
   expect(original.inputSchema).toBe(issue_refund.inputSchema);
 });
 
+test("a request that heldCall itself files is reported, and only once", async () => {
+  const { rail, refund, outcomes } = await refundShop();
+  const tools = guard(rail, { issue_refund: refundTool({ execute: refund }) });
+  const run = { runId: "r", payload: { toolCallId: "c", toolName: "issue_refund", args: large } };
+  const { approvalId } = await heldCall(tools, run, contextOf(alice));
+  expect(approvalId).toEqual(expect.any(String));
+  expect(await heldCall(tools, run, contextOf(alice))).toMatchObject({ approvalId });
+  expect(outcomes).toEqual(["hold"]);
+});
+
 test("heldCall refuses a run that is not suspended", async () => {
   await expect(heldCall({}, { runId: "r" }, undefined)).rejects.toThrow("not waiting");
 });
