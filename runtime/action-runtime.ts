@@ -80,6 +80,11 @@ export class ActionRuntime<Tools extends AnyTool = AnyTool> {
     ) {
       throw new TypeError('A `mode` is "enforce" or "monitor".');
     }
+    // Text would be appended to the time rather than added, and an approval would never expire.
+    if (!(typeof approvalTtlMs === "number" && approvalTtlMs > 0 && approvalTtlMs < 1e15))
+      throw new TypeError("`approvalTtlMs` must be a positive number.");
+    if (!(typeof lockTimeoutMs === "number" && lockTimeoutMs > 0))
+      throw new TypeError("`lockTimeoutMs` must be a positive number.");
 
     this.#store = store ?? inProcess;
     const ledger = this.#store.attach({

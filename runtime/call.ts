@@ -6,16 +6,12 @@ import type { Verdict } from "./verdict.js";
 
 /** One call being decided. Generated code tells it which rules failed. */
 export class Call {
-  // Assigned in the constructor: V8 runs field initializers as one more function call.
-  declare verdict: Verdict;
-  declare private readonly options: DecideOptions | undefined;
-  declare private time: Timestamp | undefined;
+  private time: Timestamp | undefined = undefined;
 
-  constructor(allow: Verdict, options: DecideOptions | undefined) {
-    this.verdict = allow;
-    this.options = options;
-    this.time = undefined;
-  }
+  constructor(
+    public verdict: Verdict,
+    private readonly options: DecideOptions | undefined,
+  ) {}
 
   get now(): Timestamp {
     return (this.time ??= timestamp(this.options?.now ? this.options.now() : new Date()));

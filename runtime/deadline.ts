@@ -1,7 +1,10 @@
 import { DEFAULT_TIMEOUT_MS, SourceError } from "./source.js";
 
-/** The largest delay that `setTimeout` honours. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** A length of time that a timer can take. */
+export function millisOf(option: string, ms: number): number {
+  if (typeof ms === "number" && ms > 0 && ms < 2 ** 31) return Math.ceil(ms);
+  throw new TypeError(`${option} must be a positive number, of 24 days at most.`);
+}
 
 export interface TimeoutOption {
   /** How long one lookup may take: connecting, queueing and reading together. The default is 5,000. */
@@ -9,9 +12,7 @@ export interface TimeoutOption {
 }
 
 export function timeoutOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: TimeoutOption): number {
-  if (typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)
-    return timeoutMs;
-  throw new TypeError("A Source's timeout must be a positive number, of 24 days at most.");
+  return millisOf("A Source's timeout", timeoutMs);
 }
 
 /** The time by which one lookup must be answered. */

@@ -19,12 +19,12 @@ export let revised: (decision: Decision, more?: readonly Reason[]) => Decision;
 
 /** The answer to one call. Printing or serializing it shows the report and nothing else. */
 export class Decision {
-  declare readonly outcome: Outcome;
-  declare readonly tool: string;
+  readonly outcome: Outcome;
+  readonly tool: string;
   /** False when no rule protects the tool. */
-  declare readonly covered: boolean;
+  readonly covered: boolean;
   /** In rule order. */
-  declare readonly reasons: readonly Reason[];
+  readonly reasons: readonly Reason[];
   readonly #settings: ToolSettings;
   readonly #shown: Fields | undefined;
 

@@ -1,4 +1,3 @@
-import { checkApprovalTtl } from "./approval-ttl.js";
 import type { ApprovalStatus, Approval, Store } from "./ledger.js";
 
 interface Kept extends Approval {
@@ -10,7 +9,6 @@ interface Kept extends Approval {
 /** In place of a store: approvals that last as long as the runtime, and no Activity or limits. */
 export const inProcess: Store = {
   attach({ now, approvalTtlMs }) {
-    checkApprovalTtl(approvalTtlMs);
     const byId = new Map<string, Kept>();
     const byBinding = new Map<string, Kept>();
     const unexpired = (kept: Kept | undefined): Kept | undefined =>

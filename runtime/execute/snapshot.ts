@@ -3,6 +3,12 @@ import { isObject } from "../values/read.js";
 
 const MAX_CALL_LENGTH = 10_000_000;
 
+type Leaf = string | number | bigint | boolean | symbol | Decimal | null | undefined;
+
+function isLeaf(value: unknown): value is Leaf {
+  return typeof value !== "object" || value === null || value instanceof Decimal;
+}
+
 /**
  * A deep copy, so that the tool gets the very values that were checked. Getters are read once. It throws
  * as soon as it has met more than would fit in the limit as JSON.
@@ -10,11 +16,11 @@ const MAX_CALL_LENGTH = 10_000_000;
 export function copy<T>(whole: T): T {
   let length = 0;
   const copyOf = (value: unknown): unknown => {
-    const isLeaf = typeof value !== "object" || value === null || value instanceof Decimal;
-    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- a leaf is no plain object
-    length += isLeaf ? String(value).length + (typeof value === "string" ? 2 : 1) : 2;
+    // Escapes count too, but no more of a huge text is escaped than it takes to refuse it.
+    const written = typeof value === "string" ? spell(value.slice(0, MAX_CALL_LENGTH)) : value;
+    length += isLeaf(written) ? String(written).length + 1 : 2;
     if (length > MAX_CALL_LENGTH) throw new RangeError();
-    if (isLeaf) return value;
+    if (isLeaf(value)) return value;
     if (Array.isArray(value)) return Array.from(value, copyOf);
     if (!isObject(value)) {
       // A Map, a Set or a Date counts as its spelling does.
@@ -31,8 +37,7 @@ export function copy<T>(whole: T): T {
 /** One text for equal values, whatever the order of their keys, and for no others. */
 export function spell(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
-  if (typeof value !== "object" || value === null || value instanceof Decimal)
-    return typeof value + String(value);
+  if (isLeaf(value)) return typeof value + String(value);
   if (isObject(value)) {
     const keys = Object.keys(value).filter((key) => value[key] !== undefined);
     return `{${keys
@@ -42,5 +47,5 @@ export function spell(value: unknown): string {
   }
   // Anything else, such as a Blob, would spell the same whatever it holds. It is not iterable, so it throws.
   const parts = value instanceof Date ? [+value] : [...(value as Iterable<unknown>)];
-  return `${value.constructor.name}[${parts.map(spell).join()}]`;
+  return `${(value as object).constructor.name}[${parts.map(spell).join()}]`;
 }

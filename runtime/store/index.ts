@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
+import { millisOf } from "../deadline.js";
 import { poolSizeOf, type PoolOption } from "../sources/pool.js";
 import { readSettings } from "../sources/postgres/settings.js";
 import type { Engine } from "./engine.js";
 import { DEFAULT_PATH } from "./folder.js";
 import { givenSecret, secretInFile } from "./secret.js";
-import { DEFAULT_LEASE_MS, millisOf, SqlStore, type StoreOptions } from "./sql-store.js";
+import { DEFAULT_LEASE_MS, SqlStore, type StoreOptions } from "./sql-store.js";
 
 export type { ActivityRecord, AgentRecord, ApprovalRecord } from "./records.js";
 export { StoreError } from "./session.js";
@@ -38,7 +39,7 @@ export function sqliteStore(path = DEFAULT_PATH, options: StoreOptions = {}): Sq
  */
 export function postgresStore(url: string, options: PostgresStoreOptions = {}): SqlStore {
   const [settings, secret] = [readSettings(url, {}), givenSecret(options.secret)];
-  const leaseMs = millisOf("leaseMs", options.leaseMs ?? DEFAULT_LEASE_MS);
+  const leaseMs = millisOf("The store's `leaseMs`", options.leaseMs ?? DEFAULT_LEASE_MS);
   poolSizeOf(options);
   const load = async (): Promise<Engine> =>
     (await import("./postgres-engine.js")).postgresEngine(settings, leaseMs, options);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkApprovalTtl } from "../execute/approval-ttl.js";
+import { millisOf } from "../deadline.js";
 import type { Agent, ApprovalStatus, Ledger, Review, Store } from "../execute/ledger.js";
 import { settle } from "./approvals.js";
 import { DAY_MS } from "./durations.js";
@@ -22,12 +22,6 @@ import { Tokens } from "./tokens.js";
 
 export const DEFAULT_LEASE_MS = 10_000;
 const CLOSE_POLL_MS = 10;
-
-/** A length of time that a timer can take. */
-export function millisOf(option: string, ms: number): number {
-  if (typeof ms === "number" && ms > 0 && ms < 2 ** 31) return Math.ceil(ms);
-  throw new TypeError(`The store's \`${option}\` must be a positive number, of 24 days at most.`);
-}
 
 export interface StoreOptions {
   /** The key for hashing values. The default is `ACTIONRAIL_SECRET`. It is never written to the store. */
@@ -58,7 +52,7 @@ export class SqlStore implements Store {
   ) {
     if (!(retentionDays > 0)) throw new TypeError("The store's `retentionDays` must be above 0.");
     this.#retentionMs = Math.min(Math.ceil(retentionDays * DAY_MS), Number.MAX_SAFE_INTEGER);
-    this.#session = new Session(load, millisOf("timeoutMs", timeoutMs));
+    this.#session = new Session(load, millisOf("The store's `timeoutMs`", timeoutMs));
     this.overview = new Overview(this.#session, this.#processId);
     this.tokens = new Tokens(this.#session);
     this.notices = new Notices(this.#session);
@@ -67,7 +61,6 @@ export class SqlStore implements Store {
   /** For ActionRuntime. */
   attach(agent: Agent): Ledger {
     if (this.#closing) throw new TypeError("The store is closed.");
-    checkApprovalTtl(agent.approvalTtlMs);
     const member = new Member(this.#processId, this.#session, agent, {
       secret: this.secretOf(),
       leaseMs: this.leaseMs,

@@ -82,6 +82,7 @@ describe("the tool", () => {
       cyclic,
       { amount: 5, blob: new Blob(["x"]) },
       { amount: 5, note: "x".repeat(10_000_001) },
+      { amount: 5, note: "\u0001".repeat(1_700_000) },
       { amount: 5, notes: Array(1_000_000).fill("12345678") },
     ]) {
       expect(summary(await rail.execute("pay", args, ana, ok))).toBe("blocked: invalid_argument");
@@ -180,6 +181,10 @@ test.each(["60000", NaN, 0, -1, Infinity])("an `approvalTtlMs` of %o is refused"
     await expect(closingRail(rules, { store, approvalTtlMs: ms })).rejects.toThrow(
       "`approvalTtlMs`",
     );
+});
+
+test.each(["500", NaN, 0, -1, null])("a `lockTimeoutMs` of %o is refused", async (ms) => {
+  await expect(closingRail(rules, { lockTimeoutMs: ms })).rejects.toThrow("`lockTimeoutMs`");
 });
 
 test("a `lockTimeoutMs` of Infinity waits without spinning", async () => {
