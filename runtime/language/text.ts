@@ -7,6 +7,9 @@ import { integer, string, type List } from "../values/read.js";
 /** Unicode's White_Space. JavaScript's `trim` misses U+0085 and adds the byte-order mark. */
 const SPACE = /\p{White_Space}/u;
 
+/** Where a model gives both texts, 20 kB of each would otherwise make 400 MB. */
+const MAX_INSERTED = 10_000_000;
+
 const escapes: Readonly<Record<string, string>> = {
   "\x07": "\\a",
   "\b": "\\b",
@@ -90,11 +93,18 @@ function limited(pieces: string[], separator: string, most: number): string[] {
 export function replace(text: string, old: string, replacement: string, limit: Num = -1): string {
   const most = wholeNumber(limit);
   const pieces = old === "" ? ["", ...Array.from(text), ""] : text.split(old);
-  return limited(pieces, old, most < 0 ? most : most + 1).join(replacement);
+  return joinWithin(limited(pieces, old, most < 0 ? most : most + 1), replacement);
 }
 
 export function join(list: List, separator = ""): string {
-  return map(list, (element) => string(element)).join(separator);
+  const pieces = map(list, (element) => string(element));
+  return joinWithin(pieces, separator);
+}
+
+function joinWithin(pieces: readonly string[], separator: string): string {
+  if ((pieces.length - 1) * separator.length > MAX_INSERTED)
+    throw evaluationError("over the limit of 10 million inserted characters");
+  return pieces.join(separator);
 }
 
 export function reverse(text: string): string {

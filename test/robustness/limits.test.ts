@@ -132,6 +132,19 @@ test("a tool with 700 rules type-checks, and runs them all", async () => {
   expect(guardT(failing).reasons).toHaveLength(700);
 });
 
+test.each(["s.replace('a', by)", "s.split('a').join(by)"])(
+  "%s inserts 10 million characters, and no more",
+  async (expr) => {
+    const args = { s: { type: "string" }, by: { type: "string" } };
+    const rail = await railOf({ tools: { t: { args, policy: `${expr} != "a"` } } });
+    const decide = (count) => rail.decide("t", { s: "a".repeat(count), by: "b".repeat(1e4) }, {});
+    expect(verdict(decide(1000))).toBe("allow");
+    expect(decide(1001).reasons).toMatchObject([
+      { code: "evaluation_error", detail: expect.stringContaining("10 million") },
+    ]);
+  },
+);
+
 test("a second document is refused", () => {
   expect(diagnosticsOf("tools: {}\n---\ntools: {}")).toMatchObject([
     { line: 2, message: expect.stringContaining("one YAML document") },
