@@ -2,6 +2,7 @@
 // own, and nothing here is code: only emit/ knows how it is spelled.
 import type { Ordering, Range } from "../../grammar/ast.js";
 import type { Path } from "../../grammar/path.js";
+import type { Role } from "../../grammar/sql/roles.js";
 import type { Blame } from "../../runtime/fault.js";
 import type { RowUse } from "../../runtime/grounded-call.js";
 import type { Outcome } from "../../runtime/reason.js";
@@ -140,8 +141,8 @@ export interface Request {
   /** The `let` or named check that first asks it. */
   readonly owner: Owner | undefined;
   readonly values: readonly Expr[];
-  /** For each value, whether it only bounds a range. */
-  readonly bounds: readonly boolean[];
+  /** For each value, whether it names the record. */
+  readonly roles: readonly Role[];
 }
 
 export interface Owner {

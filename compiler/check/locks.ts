@@ -46,25 +46,26 @@ function locksOfRule(rule: RuleIr): LockIr[] {
   for (const step of rule.reach)
     if (step.kind === "each")
       loops.set(step.element, further(pathOf(step.list, loops), { kind: "each" }));
-  return requestsOf(rule).map((request) => lockOf(request, loops));
+  return requestsOf(rule).flatMap((request) => locksOf(request, loops));
 }
 
-function lockOf({ lookup, values, bounds }: Request, loops: Loops): LockIr {
-  const paths = values.flatMap((value, i) => {
-    const { options, kind } = value.type.kind === "list" ? elementOf(value.type) : value.type;
-    return bounds[i] || options || kind === "boolean" ? [] : (pathOf(value, loops) ?? []);
+function locksOf({ lookup, values, roles }: Request, loops: Loops): LockIr[] {
+  const [keys = [], unsure = []] = ["key", "unsure"].map((role) => {
+    const paths = values.flatMap((value, i) => {
+      const { options, kind } = value.type.kind === "list" ? elementOf(value.type) : value.type;
+      return roles[i] !== role || options || kind === "boolean" ? [] : (pathOf(value, loops) ?? []);
+    });
+    return (["args", "ctx"] as const)
+      .map((root) => paths.filter((path) => path.root === root))
+      .filter(({ length }) => length > 0);
   });
-  const choices = (["args", "ctx"] as const)
-    .map((root) => paths.filter((path) => path.root === root))
-    .filter(({ length }) => length > 0);
   // A lookup that names no record reads the same one for every call, however it is laid out.
-  return {
-    choices,
-    required: false,
-    ...(choices.length === 0 && {
-      shared: `${lookup.source} ${lookup.query ?? lookup.path ?? ""}`.replace(/\s+/g, " "),
-    }),
-  };
+  const shared = `${lookup.source} ${lookup.query ?? lookup.path ?? ""}`.replace(/\s+/g, " ");
+  return [
+    { choices: keys, required: false, ...(keys.length === 0 && { shared }) },
+    // What may be a key is locked too, but never in place of another.
+    ...unsure.map((paths) => ({ choices: [paths], required: false })),
+  ];
 }
 
 /** Where in the call a bound value comes from. For one element of a list, it is all of them. */

@@ -1,4 +1,5 @@
 import type { Range } from "../../grammar/ast.js";
+import type { Role } from "../../grammar/sql/roles.js";
 import type { Lookup } from "../../runtime/source.js";
 import type { LookupSpec } from "../read/spec.js";
 import { expect, mismatch } from "./coerce.js";
@@ -18,6 +19,8 @@ export interface Slot extends Range {
   /** The text that it stands in. */
   readonly scope: Scope;
   readonly reading: "scalars" | "either" | "quantity" | "segment" | "queryValue" | "scalar";
+  /** `key` by default. */
+  readonly role?: Role;
   /** Set where a list's unknown elements would go unnoticed. */
   readonly hidesMisses?: boolean;
 }
@@ -55,9 +58,9 @@ export function checkLookup(
     if (rank(slot) <= rank(strictest.get(slot.name) ?? slot)) strictest.set(slot.name, slot);
   }
   const values = new Map([...strictest].map(([name, slot]) => [name, bind(slot)]));
-  const keys = new Set(
-    slots.filter(({ reading }) => reading !== "quantity").map(({ name }) => name),
-  );
+  const roles = new Map<string, Role>();
+  for (const { name, role = "key" } of slots)
+    if (role === "key" || (roles.get(name) ?? "bound") === "bound") roles.set(name, role);
   const lists = slots.filter(({ name }) => values.get(name)?.type.kind === "list");
   for (const slot of lists.filter(({ reading }) => reading !== "scalars" && reading !== "either")) {
     slot.scope.fail(
@@ -73,7 +76,7 @@ export function checkLookup(
       ...intern(tool, spec, slots, [...values.keys()], owner),
       spec,
       values: [...values.values()],
-      bounds: [...values.keys()].map((name) => !keys.has(name)),
+      roles: [...roles.values()],
     },
     lists: lists
       .filter(({ hidesMisses }) => hidesMisses)

@@ -1,5 +1,6 @@
 import { findPlaceholders, type Position } from "../../grammar/sql/placeholders.js";
 import { findProblems, type SqlProblem } from "../../grammar/sql/problems.js";
+import { findRoles } from "../../grammar/sql/roles.js";
 import { tokenize, type Dialect, type Token } from "../../grammar/sql/tokens.js";
 import { quoted } from "../diagnostics/entry.js";
 import { isArgument } from "./access.js";
@@ -25,9 +26,11 @@ export function checkQuery(scope: Scope, dialect: Dialect): Slot[] {
   const placeholders = findPlaceholders(tokens);
   for (const one of placeholders)
     if (one.position === "pattern") scope.fail("like_placeholder", one);
+  const roles = findRoles(tokens);
   return placeholders.map(({ name, position, negated, start, end }) => ({
     name,
     reading: readings[position],
+    role: position === "quantity" ? "bound" : (roles.get(start) ?? "key"),
     scope,
     hidesMisses: !negated,
     start,

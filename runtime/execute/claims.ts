@@ -2,6 +2,7 @@ import { Call } from "../call.js";
 import { evaluationError, type Blame } from "../fault.js";
 import type { Rule } from "../rule.js";
 import { scalar, scalarText, type Scalar } from "../values/bind.js";
+import { toInstant } from "../values/instant.js";
 import { isNum, parseNumber, type Num } from "../values/number.js";
 import type { Charge } from "./ledger.js";
 
@@ -58,9 +59,10 @@ export function folded(value: Scalar): string {
     .normalize("NFKD")
     .replace(/[\p{M}\p{Cf}]/gu, "")
     .trim()
+    .toLowerCase()
     .toUpperCase();
   const bare = text.replace(/[{}-]/g, "");
   // 32 digits may be a uuid or a padded number, so a uuid is folded as a number too.
   const key = /^[\dA-F]{32}$/.test(bare) ? bare : text;
-  return scalarText(parseNumber(key) ?? key);
+  return scalarText(parseNumber(key) ?? `${toInstant(key)?.epochNanos ?? key}`);
 }

@@ -73,7 +73,7 @@ export async function execute<Args, Value>(
       await pause(Math.min(REVIEW_POLL_MS, until - performance.now()), signal);
       signal?.throwIfAborted();
       status = await host.ledger.statusOf(execution.approvalId).catch(() => "pending");
-      if (!waiting()) return execution;
+      if (status === "pending" && !waiting()) return execution;
     }
   }
 }

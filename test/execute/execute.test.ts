@@ -69,6 +69,16 @@ describe("the tool", () => {
     },
   );
 
+  test("runs on an approval that is first seen as the wait ends", async () => {
+    const rail = await closingRail(rules);
+    const options = { waitMs: 150, onHold: (id) => rail.approve(id, by) };
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const result = rail.execute("pay", { amount: 500 }, ana, ok, options);
+    await vi.advanceTimersByTimeAsync(150);
+    expect(summary(await result)).toBe("ran");
+  });
+
   test("runs once for a caller that would have waited", async () => {
     const [rail, tool] = [await closingRail(rules), vi.fn(ok)];
     await rail.execute("pay", { amount: 5 }, ana, tool, { waitMs: 1000 });

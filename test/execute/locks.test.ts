@@ -29,6 +29,9 @@ describe("a call waits for another", () => {
     ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "{A0EEBC999C0B4EF8BB6D6BB9BD380A11}", true],
     [10n ** 32n, `0${10n ** 32n}`, true],
     [12, "12".padStart(32, "0"), true],
+    ["STRAẞE", "straße", true],
+    ["2027-03-02T10:00:00Z", "2027-03-02 11:00+01", true],
+    ["2027-03-02T10:00:00Z", "2027-03-02T10:00:01Z", false],
     ["ORD-1", "ORD-2", false],
     ["9007199254740993", "9007199254740992", false],
   ])("on the ids %o and %o: %s", async (first, second, expected) => {
@@ -82,6 +85,24 @@ describe("a call waits for another", () => {
         call("v", 2),
       ),
     ).toBe(true);
+  });
+
+  test.each([":value::numeric", "CAST(:value AS numeric)", "(:value)", "round(:value, 2)"])(
+    "on the context beside the bound %s",
+    async (bound) => {
+      const call = (user, amount) => ({ args: { amount }, ctx: { user } });
+      const amount = asking(`SELECT 1 WHERE u = :ctx.user AND balance >= ${bound}`);
+      expect([
+        await waits({ args: { amount } }, call("u", 1), call("u", 2)),
+        await waits({ args: { amount } }, call("u", 1), call("v", 2)),
+      ]).toEqual([true, false]);
+    },
+  );
+
+  test("on a value that may be a key, although the context names one too", async () => {
+    const id = asking("SELECT 1 WHERE u = :ctx.user AND balance_of(:value) > 0");
+    const call = (user) => ({ args: { id: "a" }, ctx: { user } });
+    expect(await waits({ args: { id } }, call("u"), call("v"))).toBe(true);
   });
 
   test("where all that a lookup binds turns out to be a boolean", async () => {
