@@ -48,6 +48,9 @@ const EQUALS = new Set(["=", "==", "<=>"]);
 const PREFIXES = new Set(["CASE", "BINARY"]);
 /** Words that go on with a type's name, as in `double precision`. */
 const TYPE_WORDS = new Set(["PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE"]);
+const CASTS = new Set(["CAST", "CONVERT"]);
+/** What stands before the type or the character set in one of those. */
+const TYPE_LEADS = new Set(["AS", ",", "USING"]);
 /** MySQL's `=` and AND. In PostgreSQL they are a distance and an overlap. */
 const MYSQL_OPERATORS = new Set(["<=>", "&&"]);
 
@@ -125,38 +128,41 @@ function endsAt(code: Code, index: number): boolean {
   return code.is(index, "word") && !CONTINUERS.has(code.at(index));
 }
 
-function inOptionalParens(read: Reader): Reader {
-  return (code, from) => {
-    let depth = 0;
-    while (code.at(from + depth) === "(") depth++;
-    let end = read(code, from + depth);
-    for (; depth > 0 && end !== undefined; depth--)
-      end = code.at(end) === ")" ? end + 1 : undefined;
-    return end;
-  };
-}
-
-const column = inOptionalParens((code, from) => {
-  let at = from;
+/** A column's name, in any parentheses. */
+const column: Reader = (code, from) => {
+  let depth = 0;
+  while (code.at(from + depth) === "(") depth++;
+  let at = from + depth;
+  if (OPENERS.has(code.at(at)) && code.at(at + 1) !== ".") return undefined;
   while (code.is(at, "word", "identifier") && code.at(at + 1) === ".") at += 2;
-  const isKeyword = at === from && OPENERS.has(code.at(at));
-  return code.is(at, "word", "identifier") && !isKeyword ? at + 1 : undefined;
-});
+  if (!code.is(at, "word", "identifier")) return undefined;
+  for (; depth > 0; depth--) if (code.at(++at) !== ")") return undefined;
+  return at + 1;
+};
 
-/** A placeholder, with or without casts. */
-const operand = inOptionalParens((code, from) => {
-  if (code.is(from, "placeholder")) {
-    let end: number | undefined = from + 1;
-    while (end !== undefined && code.at(end) === "::") end = typeName(code, end + 1);
-    return end;
+/** A placeholder, in any casts and parentheses. */
+const operand: Reader = (code, from) => {
+  const wrappers: string[] = [];
+  let at = from;
+  for (; code.at(at) === "(" || CASTS.has(code.at(at)); at += code.at(at) === "(" ? 1 : 2)
+    wrappers.push(code.at(at));
+  let end = code.is(at, "placeholder") ? afterCasts(code, at + 1) : undefined;
+  for (const wrapper of wrappers.reverse()) {
+    if (end === undefined) break;
+    if (wrapper !== "(" && TYPE_LEADS.has(code.at(end))) {
+      for (end++; code.is(end, "word", "identifier") || code.at(end) === ".";)
+        end = afterSize(code, end + 1);
+    }
+    end = code.at(end) === ")" ? afterCasts(code, end + 1) : undefined;
   }
-  const cast =
-    code.at(from) === "CAST" && code.is(from + 2, "placeholder") && code.at(from + 3) === "AS";
-  if (!cast) return undefined;
-  let end = from + 4;
-  while (code.is(end, "word", "identifier") || code.at(end) === ".") end = afterSize(code, end + 1);
-  return code.at(end) === ")" ? end + 1 : undefined;
-});
+  return end;
+};
+
+function afterCasts(code: Code, from: number): number | undefined {
+  let end: number | undefined = from;
+  while (end !== undefined && code.at(end) === "::") end = typeName(code, end + 1);
+  return end;
+}
 
 function typeName(code: Code, from: number): number | undefined {
   const name = column(code, from);

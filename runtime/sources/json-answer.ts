@@ -9,6 +9,9 @@ import { envelopePromisesMore, incomplete, isPartialPage } from "./paging.js";
 /** Fatal, or `Jörg` and `Jürg` in Latin-1 would read alike. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
+const STATUS =
+  /^(?:ok|success|err\w*|(?:status)?_?(?:code|message)?|msg|reason|details?|description|warnings?|needed|provided|(?:request|trace)_?id|timestamp|path|(?:response_)?meta(?:data)?)$/i;
+
 export function parseAnswer(body: Uint8Array | string): unknown {
   try {
     return parse(typeof body === "string" ? body : utf8.decode(body));
@@ -27,7 +30,7 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
         ? own(selected, step)
         : undefined;
   }
-  if (envelopes[0] && reportsFailure(envelopes[0]))
+  if (isObject(body) && (body !== selected || isOnlyStatus(body)) && reportsFailure(body))
     throw new SourceError("the answer reports a failure");
   if (isObject(selected)) {
     if (isPartialPage(selected)) throw incomplete();
@@ -44,6 +47,11 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
   if (length > MAX_ROWS) throw tooManyRows();
   if (envelopes.some((envelope) => envelopePromisesMore(envelope, length))) throw incomplete();
   return { rows: selected.map(toRow) };
+}
+
+/** Read as one row, it could be a record with an `error` of its own, were there anything else in it. */
+function isOnlyStatus(object: Fields): boolean {
+  return Object.entries(object).every(([name, value]) => STATUS.test(name) || isEmpty(value));
 }
 
 function reportsFailure({ ok, success, error, errors }: Fields): boolean {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { findKeys } from "../../grammar/sql/keys.js";
+import { findRoles } from "../../grammar/sql/roles.js";
 import { tokenize } from "../../grammar/sql/tokens.js";
 import { codesOf } from "../support/rules.js";
 
@@ -112,6 +113,10 @@ test.each([
     "k IS NOT DISTINCT FROM :v",
     ":v IS NOT DISTINCT FROM t.by",
     "((k)) = ((:v))",
+    "k = (:v)::int",
+    "k = CAST((:v::text) AS int)::bigint",
+    "k = CONVERT(:v, SIGNED)",
+    "CONVERT(CAST(:v AS CHAR(9)) USING latin1) = k",
   ].map((key) => [`${key} AND j > 0`, [key]]),
   ["j IN (SELECT DISTINCT k = :a FROM u ORDER BY k = :b DESC)", ["k = :a", "k = :b"]],
   [":v = CASE WHEN a THEN k END OR :v = BINARY k OR :v IS NULL OR k IS DISTINCT FROM :v", []],
@@ -122,6 +127,22 @@ test.each([
   expect(
     findKeys(sql, tokenize(sql, "any")).map(({ start, end }) => sql.slice(start, end)),
   ).toEqual(keys);
+});
+
+test.each([
+  ["k = :a AND lower(j) = lower(:b) AND i IN (:c, :d) AND f(:e)", "key key key key key"],
+  ["n >= :a::numeric AND (:b) < n AND CAST(:c AS int) <= n", "bound bound bound"],
+  ["t BETWEEN :a::date AND (:b)::date AND k = :c", "bound bound key"],
+  ["n >= round(:a, 2) AND datetime(:b) < t AND balance_of(:c) > 0", "unsure unsure unsure"],
+  ["n > CASE WHEN k = :a THEN :b ELSE 0 END AND n > (SELECT :c)", "key unsure unsure"],
+  ["(s, e) OVERLAPS (:a, :b) AND r && tstzrange(:c, :d)", "unsure unsure unsure unsure"],
+  ["k <> :a AND k NOT IN (:b) AND r @> :c::int", "unsure unsure unsure"],
+  ["(SELECT count(*) FROM u WHERE k = :a) < 3 AND j ->> 'k' = :b", "key key"],
+])("the roles in WHERE %s", (condition, expected) => {
+  const tokens = tokenize(`SELECT 1 FROM t WHERE ${condition}`, "any");
+  const roles = findRoles(tokens);
+  const placeholders = tokens.filter(({ kind }) => kind === "placeholder");
+  expect(placeholders.map(({ start }) => roles.get(start) ?? "key").join(" ")).toBe(expected);
 });
 
 test("`<=>` compares a key in MySQL, and measures a distance in PostgreSQL", () => {

@@ -81,6 +81,12 @@ describe("an error is never zero rows", () => {
     [{ data: [], "@odata.nextLink": "x" }],
     [{ data: [], total: 3 }],
     [{ data: [], links: { next: "/2" } }],
+    [{ data: [], links: [{ rel: "self" }, { rel: "next", href: "/2" }] }],
+    [{ data: [], link: [{ relation: "next", url: "/2" }] }],
+    [{ data: [], "hydra:view": { "hydra:next": "/2" } }],
+    [{ data: [], isLast: false }],
+    [{ data: [], offset: "itr1/rec2" }],
+    [{ data: [], metadata: { continue: "x" } }],
     [{ data: [], meta: { pagination: { total_pages: 2 } } }],
     [{ data: [], ok: false }],
     [{ data: [], errors: [{ message: "denied" }] }],
@@ -96,6 +102,8 @@ describe("an error is never zero rows", () => {
       { link: '</next>; rel="prev"' },
     ],
     [{ id: 7, total: 99.5, data: [] }],
+    [{ data: [], offset: "0", isLast: true, links: [{ rel: "self" }] }],
+    [{ data: [], cursor: "x", has_more: false }],
   ])("but %j is complete", async (body, headers) => {
     expect(await on([200, body, headers], absent, { select: "data" })).toBe("allow");
   });
@@ -104,6 +112,8 @@ describe("an error is never zero rows", () => {
     [{ data: [], has_more: true }, UNAVAILABLE],
     [{ data: [], next: "/2", previous: null }, UNAVAILABLE],
     [{ data: [], meta: { next_cursor: "x" } }, UNAVAILABLE],
+    [{ data: [], links: [{ rel: "next" }] }, UNAVAILABLE],
+    [{ data: [], isLastPage: false }, UNAVAILABLE],
     [{ data: [], has_more: false }, "allow"],
     [{ data: [], total: 99, page_count: 300, truncated: true, next: "billing" }, "allow"],
   ])("nor an empty list in %j, read as one row", async (body, expected) => {
@@ -137,6 +147,16 @@ test("a 404 is no row to a check that needs one, and proves absence only if it i
   );
 });
 
+test.each([
+  [{ ok: false, error: "ratelimited" }, UNAVAILABLE],
+  [{ error: { code: 7 }, message: "No.", status_code: 429, data: null }, UNAVAILABLE],
+  [{ id: 7, status: "failed", error: "The card was declined." }, "allow"],
+  [{ ok: true }, "allow"],
+])("a failure is no record, but a record may tell of one: %j", async (body, expected) => {
+  expect(await on([200, body], { path, select: "." })).toBe(expected);
+  expect(await on([200, body], { path, match: [{ expr: "!has(row.frozen)" }] })).toBe(expected);
+});
+
 test("an object is one row for column matches, and is counted only with `select`", async () => {
   const order = [200, { status: "open" }];
   expect([await on(order, status), await on(order, { path, select: "." })]).toEqual([
@@ -145,7 +165,7 @@ test("an object is one row for column matches, and is counted only with `select`
   ]);
   expect(await on(order, { path })).toBe(UNAVAILABLE);
   expect(await on(order, { path, match: [{ expr: "size(rows) == 1" }] })).toBe(UNAVAILABLE);
-  expect(await on([200, { ok: false }], status)).toBe("block: evaluation_error");
+  expect(await on([200, { id: 7 }], status)).toBe("block: evaluation_error");
   expect(
     await on([200, { a: { b: ["open"] } }], {
       path,

@@ -90,6 +90,13 @@ describe.skipIf(!programs.postgres || !programs.pgbouncer).each([
     expect(
       await verdicts(open(), "SELECT 1 WHERE 'A1' = ANY(:value)", ["{A1,zz}", ["A1"]]),
     ).toEqual([UNAVAILABLE, INVALID]);
+    await sql("CREATE TYPE mood AS ENUM ('glad', 'sad')");
+    expect(
+      await verdicts(open(), "SELECT 1 WHERE 'sad'::mood = ANY(:value)", [
+        "{glad,sad}",
+        " [1:1]={sad}",
+      ]),
+    ).toEqual([UNAVAILABLE, UNAVAILABLE]);
   });
 
   test("values come back exactly, whatever the application or the database has set", async () => {

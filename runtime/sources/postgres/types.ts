@@ -71,6 +71,6 @@ export function isPlainSpelling(text: string, oid: number): boolean {
     case "boolean":
       return /^(?:true|false|0|1)$/.test(text);
     default:
-      return !arrays.has(oid);
+      return oid < FIRST_CUSTOM_OID ? !arrays.has(oid) : !/^\s*(?:\[[^{]*)?\{/.test(text);
   }
 }
