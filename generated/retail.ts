@@ -611,6 +611,7 @@ function checkModifyPendingOrderItems(
       call.ground(rules.itemIdsBoughtInOrder, async () => {
         const orderId = rt.string(args.order_id, "args.order_id");
         const itemId = rt.string(value, "args.item_ids[]");
+        const itemIds = rt.list(args.item_ids, "args.item_ids");
         const rows = await call.rows(
           boughtInOrderLookup,
           [rt.scalar(orderId, "args.order_id"), rt.scalar(itemId, "args.item_ids[]")],
@@ -618,7 +619,7 @@ function checkModifyPendingOrderItems(
         );
         return (
           rows.length > 0 &&
-          rt.count(rt.list(args.item_ids, "args.item_ids"), (id) => {
+          rt.count(itemIds, (id) => {
             const itemId2 = rt.string(id, "args.item_ids[]");
             return itemId2 === itemId;
           }) <= rows.length
@@ -865,6 +866,7 @@ function checkReturnDeliveredOrderItems(
       call.ground(rules.itemIdsBoughtInOrder, async () => {
         const orderId = rt.string(args.order_id, "args.order_id");
         const itemId = rt.string(value, "args.item_ids[]");
+        const itemIds = rt.list(args.item_ids, "args.item_ids");
         const rows = await call.rows(
           boughtInOrderLookup,
           [rt.scalar(orderId, "args.order_id"), rt.scalar(itemId, "args.item_ids[]")],
@@ -872,7 +874,7 @@ function checkReturnDeliveredOrderItems(
         );
         return (
           rows.length > 0 &&
-          rt.count(rt.list(args.item_ids, "args.item_ids"), (id) => {
+          rt.count(itemIds, (id) => {
             const itemId2 = rt.string(id, "args.item_ids[]");
             return itemId2 === itemId;
           }) <= rows.length
@@ -1122,6 +1124,7 @@ function checkExchangeDeliveredOrderItems(
       call.ground(rules.itemIdsBoughtInOrder, async () => {
         const orderId = rt.string(args.order_id, "args.order_id");
         const itemId = rt.string(value, "args.item_ids[]");
+        const itemIds = rt.list(args.item_ids, "args.item_ids");
         const rows = await call.rows(
           boughtInOrderLookup,
           [rt.scalar(orderId, "args.order_id"), rt.scalar(itemId, "args.item_ids[]")],
@@ -1129,7 +1132,7 @@ function checkExchangeDeliveredOrderItems(
         );
         return (
           rows.length > 0 &&
-          rt.count(rt.list(args.item_ids, "args.item_ids"), (id) => {
+          rt.count(itemIds, (id) => {
             const itemId2 = rt.string(id, "args.item_ids[]");
             return itemId2 === itemId;
           }) <= rows.length

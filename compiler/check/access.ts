@@ -4,15 +4,7 @@ import { decoded, expect } from "./coerce.js";
 import type { Expr } from "./ir.js";
 import { call, checked, elementOrigin, literal, read, textOf } from "./nodes.js";
 import type { Scope } from "./scope.js";
-import {
-  anyFieldOf,
-  declare,
-  elementOf,
-  inferredType,
-  isScalar,
-  unknownType,
-  type Type,
-} from "./types.js";
+import { anyFieldOf, declare, elementOf, inferredType, unknownType, type Type } from "./types.js";
 
 export function argumentNames(scope: Scope): string[] {
   return [...(scope.tool.args.fields?.keys() ?? [])];
@@ -123,8 +115,8 @@ export function isGiven(input: Expr): Expr {
 }
 
 function givenness(input: Expr): Expr {
-  if (!isScalar(input.type)) return call("isGiven", "boolean", input);
-  return call("isScalarGiven", "boolean", input, ...(input.blame ? [literal(input.blame)] : []));
+  if (["list", "unknown"].includes(input.type.kind)) return call("isGiven", "boolean", input);
+  return call("isSingleGiven", "boolean", input, ...(input.blame ? [literal(input.blame)] : []));
 }
 
 export function isNull(expr: Expr): Expr {

@@ -7,7 +7,7 @@ import { checkLiteralArgument } from "./literals.js";
 import { checkMacro, macroNames } from "./macros.js";
 import {
   call,
-  checked,
+  carried,
   listLiteral,
   literal,
   originOf,
@@ -34,7 +34,10 @@ export function checkCall(scope: Scope, node: NodeOf<"call">): Expr {
   const places = target ? [target, ...node.args] : node.args;
   const [first] = places;
   if (name === "dyn" && !target && first && places.length === 1) {
-    const value = checked(checkNode(scope, first));
+    const given = checkNode(scope, first);
+    // An input's parts would lose their `enum` and `integer` with its type.
+    if (given.blame && ["list", "object"].includes(given.type.kind)) return given;
+    const value = carried(given);
     return { ...call("dyn", unknownType(), value), ...originOf(value) };
   }
   const known = byName.get(name);

@@ -8,6 +8,7 @@ import { Lets } from "./lets.js";
 import { checkLimits } from "./limits.js";
 import { checkLocks } from "./locks.js";
 import { requestsOf } from "./lookup.js";
+import { acceptNotFound } from "./needed-rows.js";
 import { checkPreview, checkReportArgs, previewNames, withoutArgs } from "./preview.js";
 import { schemaType } from "./schema-type.js";
 import { Scope } from "./scope.js";
@@ -111,6 +112,7 @@ function checkOnce(tool: ToolScope): ToolIr {
       };
     }),
   );
+  acceptNotFound(rules);
   return {
     name: spec.name.value,
     kind: spec.kind,

@@ -3,6 +3,7 @@ import type { RowUse } from "../../runtime/grounded-call.js";
 import { satisfies } from "../../runtime/values/match.js";
 import type { CheckSpec, CountOp } from "../read/spec.js";
 import { toFlow } from "../read/tree.js";
+import { earlyReads } from "./early-reads.js";
 import { checkCondition } from "./expression.js";
 import type { CheckIr, Expr, ExprOf, LetLookup } from "./ir.js";
 import { checkLookup, rowsType } from "./lookup.js";
@@ -50,6 +51,7 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     ]);
     const condition = checkCondition(scope);
     for (const load of condition.loads) loads.add(load);
+    for (const read of earlyReads(condition.expr, [row, rows])) operands.push(read);
     readsRows ||= scope.reads.names.has(rows);
     return { about: scope.reads.names.has(row) ? "row" : "whole", expr: condition.expr };
   });

@@ -7,7 +7,7 @@ import { expect, expectOneOf } from "./coerce.js";
 import type { Expr } from "./ir.js";
 import { checkLiteralArgument } from "./literals.js";
 import { exactOperand } from "./lookup.js";
-import { call, listLiteral, literal, not, numberLiteral } from "./nodes.js";
+import { call, listLiteral, literal, not, numberLiteral, withCheckedElements } from "./nodes.js";
 import { argumentPath, PATH_FORMS, resolveInput, resolvePlaceholder } from "./paths.js";
 import { invalid, Scope, whole } from "./scope.js";
 import type { ToolScope } from "./tool-scope.js";
@@ -71,7 +71,7 @@ function checkOperand(
   const value = local
     ? resolvePlaceholder(scope, text, wantsList, at)
     : resolveInput(scope, operand.from === "arg" ? "args" : "ctx", path, wantsList, at);
-  if (wantsList) return expect(scope, value, "list", at);
+  if (wantsList) return withCheckedElements(expect(scope, value, "list", at));
   const comparable = expectOneOf(scope, value, ["string", "number", "boolean", "timestamp"], at);
   value.type.scalar = true;
   return value.type.kind === "number" ? exactOperand(value) : comparable;

@@ -55,7 +55,7 @@ export type Operation =
   | "under"
   | "isNull"
   | "isGiven"
-  | "isScalarGiven"
+  | "isSingleGiven"
   | "hasKey"
   | "at"
   | "members"

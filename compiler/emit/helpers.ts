@@ -70,7 +70,7 @@ export const helpers: Record<Exclude<Operation, InlineOperation>, Helper> = {
   under: "addresses.under",
   isNull: "rt.isNull",
   isGiven: "rt.isGiven",
-  isScalarGiven: "rt.isScalarGiven",
+  isSingleGiven: "rt.isSingleGiven",
   hasKey: "rt.hasKey",
   at: "rt.at",
   members: "rt.members",

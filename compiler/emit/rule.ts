@@ -98,7 +98,11 @@ function emitAsking(
     block.add(ts`if (${emitNegated(block, when.expr)}) return true;`);
   }
   const values = emitAll(block, request.values);
-  for (const operand of operands) block.constant("operand", emit(block, operand));
+  for (const operand of operands) {
+    const code = emit(block, operand);
+    if (operand.op === "read") block.constant("operand", code);
+    else block.add(ts`${code};`);
+  }
   const asking = ts`call.rows(${emitLookup(block, request)}, [${values}], ${literal(use)})`;
   const loads = emitLoads(block, condition);
   block.declare(rows, "rows");

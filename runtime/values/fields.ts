@@ -42,8 +42,8 @@ export function isGiven(value: unknown): boolean {
   return !isNull(value) && !(Array.isArray(value) && value.length === 0);
 }
 
-/** In place of text, a number or a flag, an empty list is a wrong value: a tool would take `force: []` for true. */
-export function isScalarGiven(value: unknown, blame?: Blame): boolean {
+/** Where no list belongs, an empty one is a wrong value: a tool would take `force: []` for true. */
+export function isSingleGiven(value: unknown, blame?: Blame): boolean {
   if (isGiven(value)) return true;
   if (isNull(value)) return false;
   throw mismatch("a single value", blame);

@@ -18,6 +18,11 @@ test("nor for text that is demanded", async () => {
   expect([await decide({ why: "a" }), await decide({ why: [] })]).toEqual(["allow", INVALID]);
 });
 
+test("nor for an object", async () => {
+  const decide = await guardOf({ args: { o: { optional: true, policy: 'o.k == "a"' } } });
+  expect([await decide({ o: null }), await decide({ o: [] })]).toEqual(["allow", INVALID]);
+});
+
 test("it still leaves out what may be a list", async () => {
   const decide = await guardOf({
     args: { "cc[]": { optional: true, policy: false }, x: { optional: true, policy: false } },

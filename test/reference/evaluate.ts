@@ -48,7 +48,7 @@ const forms = {
     const value = peek(path, names);
     const raw = value instanceof Invalid ? value.raw : value;
     const isEmptyList = Array.isArray(raw) && raw.length === 0;
-    if (isEmptyList && value.scalar) throw value;
+    if (isEmptyList && value instanceof Invalid && value.type !== "array") throw value;
     return !isAbsent(value) && !isEmptyList;
   },
 

@@ -22,9 +22,7 @@ export function input(raw, schema, code) {
     return Decimal.parse(String(raw));
   }
   const fits = typeof raw === type && type !== "number" && type !== "object";
-  return fits && (schema.enum?.includes(raw) ?? true)
-    ? raw
-    : new Invalid([code], raw, !items && !properties);
+  return fits && (schema.enum?.includes(raw) ?? true) ? raw : new Invalid([code], raw, type);
 }
 
 export function row(columns) {

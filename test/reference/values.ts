@@ -29,10 +29,11 @@ export function attempt(work) {
 
 /** An input that has no value of its type, and what it held instead. */
 export class Invalid extends Failure {
-  constructor(codes, raw, scalar) {
+  constructor(codes, raw, type) {
     super(...codes);
     this.raw = raw;
-    this.scalar = scalar;
+    this.type = type;
+    this.scalar = type !== "array" && type !== "object";
   }
 }
 
@@ -45,7 +46,7 @@ export function carried(value) {
 /** From here on, an input's faults need not be charged to it. */
 export function nameless(value) {
   if (value instanceof Invalid)
-    return new Invalid([...value.codes, "evaluation_error"], value.raw, value.scalar);
+    return new Invalid([...value.codes, "evaluation_error"], value.raw, value.type);
   if (value instanceof Map) return new Map([...value].map(([key, part]) => [key, nameless(part)]));
   return Array.isArray(value) ? value.map(nameless) : value;
 }

@@ -132,7 +132,7 @@ class Tracer {
   #traceCall({ operation, args }: ExprOf<"call">, wanted: Wanted): undefined {
     for (const arg of args) {
       // To forbid an argument protects it. To demand it, or ask if it is there, leaves its value free.
-      if ((operation === "isGiven" || operation === "isScalarGiven") && wanted !== false)
+      if ((operation === "isGiven" || operation === "isSingleGiven") && wanted !== false)
         this.#trace(arg);
       else if (operation === "isNull" && wanted !== true) this.#trace(arg);
       else this.use(arg, undefined, operation === "size" ? "size" : "value");

@@ -95,7 +95,7 @@ function pullsWithin(expr: Expr, pull: Pull): (readonly [Expr, Pull])[] {
       // To differ from some values bounds nothing.
       return pull < 0 ? [] : each(0);
     case "isGiven":
-    case "isScalarGiven":
+    case "isSingleGiven":
     case "isNull":
     case "remainder":
       return [];

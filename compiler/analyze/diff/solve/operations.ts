@@ -196,7 +196,7 @@ export function encodeOperation(encoder: Encoder, expr: ExprOf<"call">, values: 
       return truth(`(is-null ${a})`);
     case "isGiven":
       return truth(not(or(`(is-null ${a})`, isEmptyList(encoder, a))));
-    case "isScalarGiven":
+    case "isSingleGiven":
       return { ...truth(not(`(is-null ${a})`)), ok: not(isEmptyList(encoder, a)) };
     case "hasKey":
       return truth(not(`(= ${encoder.field(a, t)} Absent)`));
