@@ -5,6 +5,7 @@ import { moduleOf } from "../support/rules.js";
 import { typeErrors } from "../support/type-check.js";
 import {
   accepted,
+  asChecks,
   batches,
   compiled,
   shortest,
@@ -25,7 +26,9 @@ async function compare(fileOf, samples, schema = argumentSchema) {
         const sent = aimed(rule, call, schema);
         const expected = decide(rule, sent, schema);
         const { outcome, reasons } = await guard(i, sent);
-        const code = reasons.find((reason) => reason.outcome === "block")?.code;
+        // A check on each element may give several, where the reference stops at the first.
+        const codes = reasons.filter((one) => one.outcome === "block").map((one) => one.code);
+        const code = codes.find((one) => expected.codes?.includes(one)) ?? codes[0];
         found.total++;
         found[outcome]++;
         if (outcome !== expected.outcome || (code && !expected.codes.includes(code))) {
@@ -42,6 +45,12 @@ async function compare(fileOf, samples, schema = argumentSchema) {
 
 test("with a schema, compiled rules decide as the reference does", { timeout }, async () => {
   const { refused, differences } = await compare(withSchema, batches(rules, calls, 0));
+  expect(shortest([...refused, ...differences])).toEqual([]);
+});
+
+test("so they do under a check's `match`", { timeout }, async () => {
+  const fileOf = (sample) => asChecks(withSchema(sample));
+  const { refused, differences } = await compare(fileOf, batches(rules, calls, 4));
   expect(shortest([...refused, ...differences])).toEqual([]);
 });
 
@@ -68,6 +77,7 @@ test("random modules pass strict tsc", { timeout }, async () => {
     const sample = batch.rules.slice(0, 30);
     const modules = {
       "typed.ts": await moduleOf(...withSchema(sample)),
+      "checks.ts": await moduleOf(...asChecks(withSchema(sample))),
       "untyped.ts": await moduleOf(...withoutSchema(accepted(sample, withoutSchema).taken)),
     };
     expect(typeErrors(modules)).toEqual([]);

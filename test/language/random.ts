@@ -59,6 +59,20 @@ export function withUses(rules) {
   return [file];
 }
 
+/** The same file with each policy as the `expr` of a check, whose Source always has a row. */
+export function asChecks([file, files]) {
+  const moved = ({ policy, ...rest }) => {
+    const check = { source: "one", query: "SELECT 1", on_fail: "hold", match: [{ expr: policy }] };
+    return { ...rest, ground: { checks: [check] } };
+  };
+  const write = ({ policy, args = { s: { policy } }, ...rest }) => ({
+    ...rest,
+    args: Object.fromEntries(Object.entries(args).map(([key, rule]) => [key, moved(rule)])),
+  });
+  const tools = Object.entries(file.tools).map(([name, tool]) => [name, write(tool)]);
+  return [{ ...file, tools: Object.fromEntries(tools) }, files];
+}
+
 /** Sorts rules by whether the compiler takes them. */
 export function accepted(rules, fileOf) {
   const errorsOf = (rule) =>
@@ -78,7 +92,7 @@ export async function compiled([file, files]) {
   const rail = await railOf(file, {
     files,
     now: () => new Date(NOW),
-    sources: { db: async () => found },
+    sources: { db: async () => found, one: async () => [{}] },
   });
   return (i, { args, ctx, rows }) => {
     found = rows;
