@@ -47,5 +47,5 @@ export function spell(value: unknown): string {
   }
   // Anything else, such as a Blob, would spell the same whatever it holds. It is not iterable, so it throws.
   const parts = value instanceof Date ? [+value] : [...(value as Iterable<unknown>)];
-  return `${(value as object).constructor.name}[${parts.map(spell).join()}]`;
+  return `${value.constructor.name}[${parts.map(spell).join()}]`;
 }

@@ -77,11 +77,11 @@ function pointsOn(name: string, value: unknown): boolean {
   return MORE.test(name) ? isSet(value) : LAST.test(name) && value === false;
 }
 
-/** A list of links counts as an object with a field for each relation. */
+/** Links may also come as a list, each with its relation. */
 function pagingIn(value: unknown): Fields {
   if (!Array.isArray(value)) return isObject(value) ? value : {};
-  const relations = value.filter(isObject).flatMap(({ rel, relation }) => rel ?? relation ?? []);
-  return Object.fromEntries(relations.map((name) => [String(name), true]));
+  const relations = value.filter(isObject).flatMap(({ rel, relation }) => [rel, relation].flat());
+  return { next: relations.some((name) => typeof name === "string" && /\bnext\b/i.test(name)) };
 }
 
 /** A number there is where this page starts. */
