@@ -108,16 +108,7 @@ function readNow(holder: Tree, diagnostics: Diagnostics): Date | undefined {
 function refuseLostValues(tree: Tree | undefined, diagnostics: Diagnostics): void {
   if (tree?.kind === "number" && parseNumber(tree.value) === undefined)
     diagnostics.report("invalid_value", tree, tree.value, "within the range of a number");
-  for (const item of itemsOf(tree)) {
-    if (item.kind === "blank")
-      diagnostics.report(
-        "empty_value",
-        item,
-        "-",
-        "Put a value with `#` in quotes, or write `null`.",
-      );
-    refuseLostValues(item, diagnostics);
-  }
+  for (const item of itemsOf(tree)) refuseLostValues(item, diagnostics);
   for (const { key, value } of pairsOf(tree)) {
     if (value.kind !== "blank") refuseLostValues(value, diagnostics);
     else if (isCutAfter(diagnostics, key)) reportBlank(diagnostics, key, key.value);

@@ -11,6 +11,11 @@ const PLACEHOLDER = /^(?:\{([A-Za-z_][\w.]*)\}|%\(([\w.]+)\)s)$/;
 
 export function readMatch(reader: Reader, item: Tree): MatchSpec | undefined {
   if (item.kind !== "map" || reader.flawed.has(item)) return undefined;
+  const given = item.pairs.get("value");
+  if (given?.value.kind === "blank") {
+    reportBlank(reader.diagnostics, given.key, "value");
+    return undefined;
+  }
   const [column, expr] = [textAt(item, "column"), readExpression(valueAt(item, "expr"))];
   const countOp = choiceAt(item, "rows", ORDER_OPS);
   if (expr) {
@@ -72,7 +77,6 @@ function readOperand(reader: Reader, item: Mapping, op: ColumnOp): Operand | und
     return undefined;
   }
   forbid(reader, item, others, `\`${from}\``, "Start a new item with `-`.");
-  if (pair.value.kind === "blank") reportBlank(reader.diagnostics, pair.key, from);
   if (from === "value") {
     for (const one of [pair.value, ...itemsOf(pair.value)]) refuseReference(reader, one, op);
     return { from, value: pair.value };

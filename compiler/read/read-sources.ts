@@ -7,6 +7,7 @@ import type { SourceSpec } from "./spec.js";
 import {
   choiceAt,
   pairsOf,
+  pairsWithin,
   textAt,
   toData,
   valueAt,
@@ -15,6 +16,7 @@ import {
   type Text,
   type Tree,
 } from "./tree.js";
+import { reportBlank } from "./validate.js";
 
 const CREDENTIAL =
   /authorization|cookie|password|passwd|secret|token|signature|(?:api|access|subscription|functions)[-_]?key|^key$/i;
@@ -42,6 +44,9 @@ export function readSource(
   if (map.kind !== "map" || adapter === undefined) return undefined;
   const { diagnostics } = reader;
   for (const leaf of leavesOf(map)) checkLeaf(reader, leaf);
+  // The schema takes any data as `arguments`, so a blank would be sent as null.
+  for (const { key, value } of pairsWithin(valueAt(map, "arguments")))
+    if (value.kind === "blank") reportBlank(diagnostics, key, key.value);
   checkAddress(reader, name, map, adapter);
   for (const secret of literalSecrets(map)) diagnostics.report("literal_secret", secret);
   for (const key of NUMERIC_KEYS) {

@@ -76,6 +76,12 @@ export function pairsOf(tree: Tree | undefined): Pair[] {
   return tree?.kind === "map" ? [...tree.pairs.values()] : [];
 }
 
+/** At any depth. */
+export function pairsWithin(tree: Tree | undefined): Pair[] {
+  if (tree?.kind === "list") return tree.items.flatMap(pairsWithin);
+  return pairsOf(tree).flatMap((pair) => [pair, ...pairsWithin(pair.value)]);
+}
+
 /** An atom as the text that it spells, such as the policy `false`. */
 export function asText({ value, start, end }: Atom): Text {
   return { kind: "text", value, folded: false, start, end, locate: () => ({ start, end }) };

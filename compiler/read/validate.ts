@@ -116,7 +116,7 @@ export function reportBlank(diagnostics: Diagnostics, key: Range, name: string):
 
 /** Whether YAML took the key's whole value for a comment. */
 export function isCutAfter({ file }: Diagnostics, key: Range): boolean {
-  return /^\s*:\s+#\S/.test(file.text.slice(key.end, file.lineAt(key.end).end));
+  return /^\s*:\s+(?:&\S+\s+)?#\S/.test(file.text.slice(key.end, file.lineAt(key.end).end));
 }
 
 function expectation(

@@ -184,8 +184,16 @@ class TreeBuilder {
     if (this.#refuseTag(node)) return { kind: "broken", ...at };
     if (isScalar(node)) return readScalar(node, this.diagnostics);
     if (isMap(node)) return this.#map(node, at, depth);
-    const items = node.items.map((item) => this.build(item, at, depth + 1));
+    const items = node.items.map((item) => this.#refuseBlank(this.build(item, at, depth + 1)));
     return { kind: "list", items, ...at };
+  }
+
+  /** No list takes an empty item, and in `- #general` the author did write one. */
+  #refuseBlank(item: Tree): Tree {
+    if (item.kind !== "blank") return item;
+    const help = "Fill the item in, or remove it. Put a value with `#` in quotes.";
+    this.diagnostics.report("empty_value", item, "-", help);
+    return { kind: "broken", start: item.start, end: item.end };
   }
 
   #refuseTag(node: ParsedNode): boolean {
