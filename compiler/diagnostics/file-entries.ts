@@ -29,7 +29,7 @@ export const fileEntries = {
     ],
   ),
   yaml_cut_text: error(
-    "In unquoted text, YAML takes ` #` for the start of a comment and drops the rest of the line.",
+    "In unquoted text, YAML takes ` #` for the start of a comment and drops the rest of the line. Inside `[ ]` and `{ }`, it drops an entry such as `#general` in the same way.",
     () => [
       "YAML cuts the value at this `#`.",
       "Put the whole value in quotes. If this is a comment, add a space after the `#`.",

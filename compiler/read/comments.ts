@@ -42,6 +42,17 @@ export function commentedLines(file: string): CommentedLine[] {
   return lines.filter((line) => line.comments.length > 0);
 }
 
+/** Inside `[ ]` and `{ }`, a comment with no space after its `#` may be an entry: `#general,`. */
+export function* entriesCutAsComments(file: string): Generator<Comment> {
+  if (!/\s#\S/.test(file)) return;
+  let depth = 0;
+  for (const lexeme of lexemesOf(file)) {
+    if (lexeme.type === "flow-seq-start" || lexeme.type === "flow-map-start") depth++;
+    else if (lexeme.type === "flow-seq-end" || lexeme.type === "flow-map-end") depth--;
+    else if (lexeme.type === "comment" && depth > 0 && /^#\S/.test(lexeme.text)) yield lexeme;
+  }
+}
+
 function startsEntry({ type }: Lexeme): boolean {
   return type === "map-value-ind" || type === "seq-item-ind";
 }

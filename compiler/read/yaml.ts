@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
+import { entriesCutAsComments } from "./comments.js";
 import type { FileFormat } from "./file-format.js";
 import { readScalar, readText } from "./scalar.js";
 import type { Mapping, Pair, Tree } from "./tree.js";
@@ -56,6 +57,7 @@ export function readYaml(diagnostics: Diagnostics, format: FileFormat): Tree | u
     const { contents, errors, warnings } = parse(text);
     for (const problem of [...errors, ...warnings]) reportProblem(problem, diagnostics);
     if (errors.length > 0) return undefined;
+    for (const entry of entriesCutAsComments(text)) diagnostics.report("yaml_cut_text", entry);
     return new TreeBuilder(diagnostics, format).build(contents, { start: 0, end: 0 }, 0);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;

@@ -69,6 +69,29 @@ describe("comments in text", () => {
     expect(diagnosticsOf(rules)[0].message).toContain("in quotes");
   });
 
+  const flow = (...lines) =>
+    check(`match:\n  - column: a\n    op: not_in\n    value: ${lines.join("\n      ")}`);
+
+  test.each([
+    [["[", "#general,", "random ]"], "12:21"],
+    [["[ #general,", "random ]"], "11:28"],
+    [["[ random, #general", "]"], "11:36"],
+    [["[ random,", "#general", "]"], "12:21"],
+    [['[ "random" #general', "]"], "11:37"],
+    [["[ random #general", "]"], "11:35"],
+  ])("`#` cuts an entry from %j", (lines, place) => {
+    expect(placesOf(flow(...lines))).toEqual([`yaml_cut_text ${place}`]);
+  });
+
+  test("and from a map in braces", () => {
+    expect(placesOf("tools: {\n  #t: { policy: false },\n  }\n")).toEqual(["yaml_cut_text 2:3"]);
+  });
+
+  test("comments in and around brackets are otherwise fine", () => {
+    const rules = flow("[ # channels", "#", "# general,", '"#a [", b ] #note', "#note");
+    expect(codesOf(`#note [\n${rules}#note\n`)).toEqual([]);
+  });
+
   test("a spaced `#` starts an ordinary comment", async () => {
     expect(await decide(policy('amount == "a" # b'), { amount: "a" })).toBe("allow");
   });
