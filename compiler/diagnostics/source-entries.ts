@@ -4,9 +4,9 @@ export const sourceEntries = {
   literal_secret: {
     ...error(
       "Rule files and generated modules are committed, so a password, token or key must come from the environment.",
-      () => [
+      (help?: string) => [
         "A credential must not be written in the rule file.",
-        "Write `${env:NAME}` in its place.",
+        help ?? "Write `${env:NAME}` in its place.",
       ],
     ),
     concealsLine: true,

@@ -1,3 +1,4 @@
+import { pathHoldsSecret } from "./credentials.js";
 import { readMatch } from "./read-match.js";
 import { forbid, readExpression, type Reader } from "./reader.js";
 import type { CheckSpec, LookupSpec } from "./spec.js";
@@ -64,7 +65,13 @@ function withNamedCheck(reader: Reader, local: Mapping): Mapping | undefined {
 }
 
 export function readLookup(reader: Reader, map: Mapping): LookupSpec | undefined {
-  const [source, query] = [textAt(map, "source"), textAt(map, "query")];
+  const [source, query, path] = ["source", "query", "path"].map((key) => textAt(map, key));
+  if (path && pathHoldsSecret(path.value))
+    reader.diagnostics.report(
+      "literal_secret",
+      path,
+      "Move it to the Source's `url` or `headers`, as `${env:NAME}`.",
+    );
   if (query)
     forbid(reader, map, ["path", "select", "not_found"], "`query`", "It is for HTTP Sources.");
   return (
@@ -72,7 +79,7 @@ export function readLookup(reader: Reader, map: Mapping): LookupSpec | undefined
       kind: "lookup",
       source,
       query,
-      path: query ? undefined : textAt(map, "path"),
+      path: query ? undefined : path,
       select: textAt(map, "select"),
       notFound: choiceAt(map, "not_found", ["empty", "error"]),
       exact: flagAt(map, "exact"),

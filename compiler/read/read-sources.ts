@@ -1,6 +1,7 @@
 import { ENV_REFERENCE, tlsMode } from "../../grammar/setting-text.js";
 import type { DeclaredSource } from "../../runtime/declared-source.js";
 import { parseNumber } from "../../runtime/values/number.js";
+import { readsEnvironment, secretSettings, urlHoldsSecret } from "./credentials.js";
 import { forbid, type Reader } from "./reader.js";
 import { ADAPTERS } from "./sources-schema.js";
 import type { SourceSpec } from "./spec.js";
@@ -18,8 +19,6 @@ import {
 } from "./tree.js";
 import { reportBlank } from "./validate.js";
 
-const CREDENTIAL =
-  /authorization|cookie|password|passwd|secret|token|signature|(?:api|access|subscription|functions)[-_]?key|^key$/i;
 const NUMERIC_KEYS = [
   "port",
   "timeout",
@@ -92,11 +91,6 @@ function checkLeaf({ diagnostics }: Reader, leaf: Tree): void {
     );
 }
 
-/** A malformed reference counts too: it has been reported as that. */
-function readsEnvironment(text: string): boolean {
-  return text.includes("${");
-}
-
 function checkAddress(
   reader: Reader,
   name: Text,
@@ -133,26 +127,10 @@ function checkAddress(
 
 /** Generated modules are committed, and they hold these settings. */
 function literalSecrets(map: Mapping): Tree[] {
-  const isLiteral = (text: string | undefined): boolean =>
-    Boolean(text) && !readsEnvironment(text ?? "");
-  const named = [map, valueAt(map, "headers")]
-    .flatMap(pairsOf)
-    .filter(({ key }) => CREDENTIAL.test(key.value));
+  const named = secretSettings(
+    [map, valueAt(map, "headers")].flatMap(pairsOf),
+    pairsWithin(valueAt(map, "arguments")),
+  );
   const urls = ["url", "endpoint"].flatMap((key) => textAt(map, key) ?? []);
-  return [
-    ...named
-      .map(({ value }) => value)
-      .filter(
-        (value) => (value.kind === "text" || value.kind === "number") && isLiteral(value.value),
-      ),
-    ...urls.filter(({ value }) => {
-      const url = value.replace(ENV_REFERENCE, "${}");
-      const password = /^[^/]*\/\/[^/:@]*:(?!\d*(?:[/?]|$))(.*)@/s.exec(url)?.[1];
-      const query = [...new URLSearchParams(url.split("?")[1])];
-      return (
-        isLiteral(password) ||
-        query.some(([key, given]) => CREDENTIAL.test(key) && isLiteral(given))
-      );
-    }),
-  ];
+  return [...named.map(({ value }) => value), ...urls.filter(({ value }) => urlHoldsSecret(value))];
 }
