@@ -55,8 +55,7 @@ export function readPhase(path: string, readText: ReadText): Read {
   const spec = readRules(diagnostics);
   if (!spec?.definitions) return { diagnostics, spec };
   const definitions = loadDefinitions(spec.definitions, readText, diagnostics);
-  // Without its definitions, every argument of a file that has them would seem unknown.
-  if (!definitions) return { diagnostics };
+  if (!definitions) return { diagnostics, spec };
   return { diagnostics, spec: withDefinedKinds(spec, spec.definitions, definitions), definitions };
 }
 
@@ -64,7 +63,12 @@ export function checkPhase(
   { diagnostics, spec, definitions }: Read,
   postgres: PostgresParser | undefined,
 ): Checked {
-  const ir = spec && checkRules(spec, definitions, postgres, diagnostics);
+  const lacksDefinitions = spec?.definitions !== undefined && !definitions;
+  const found = lacksDefinitions ? new Diagnostics(diagnostics.file) : diagnostics;
+  const ir = spec && checkRules(spec, definitions, postgres, found);
+  // Without its definitions, names and types would seem wrong. Syntax does not depend on them.
+  if (lacksDefinitions)
+    for (const one of found.list()) if (one.code.endsWith("syntax")) diagnostics.add(one);
   // A rule in error has stand-ins, which would look weak.
   if (ir && !diagnostics.hasErrors) warnOfWeakRules(ir, spec, diagnostics);
   if (spec) checkIgnoreComments(diagnostics);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { toPlain } from "../../compiler/diagnostics/render.js";
 import { checkFile, generateModule } from "../../compiler/index.js";
 import { loadRuleSet } from "../../compiler/load-module.js";
-import { diagnosticsOf, verdict } from "../support/rules.js";
+import { codesOf, diagnosticsOf, verdict } from "../support/rules.js";
 import { cli, folderWith, jsonLines, root } from "../support/scratch.js";
 
 function project(source, rules = {}, { file = "tools.ts", type = "module" } = {}) {
@@ -157,4 +157,9 @@ describe("JSON", () => {
     const tool = (name) => ({ inputSchema: { name }, title: '}"name": {\\', name });
     expect(problemsOf(JSON.stringify([tool("name"), tool("b")]))).toEqual([]);
   });
+});
+
+test("missing definitions hide no syntax error, and make no name unknown", () => {
+  const rules = { definitions: "gone.json", tools: { t: { policy: ["a >", "b > 1"] } } };
+  expect(codesOf(rules)).toEqual(["invalid_definitions", "syntax"]);
 });
