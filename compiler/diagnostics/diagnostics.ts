@@ -2,6 +2,7 @@ import type { Range } from "../../grammar/ast.js";
 import { SourceFile } from "../source-file.js";
 import { withoutCascades } from "./cascades.js";
 import { catalogue, type DiagnosticCode } from "./catalogue.js";
+import { withoutSecrets } from "./conceal.js";
 import type { Severity, Wording } from "./entry.js";
 import { isSilenced } from "./ignore-comments.js";
 
@@ -62,6 +63,7 @@ function diagnose(
   details: unknown[],
 ): Diagnostic {
   const { severity, words } = catalogue[code];
-  const [message, help] = (words as (...details: unknown[]) => Wording)(...details);
+  const shown = at ? withoutSecrets(file, code, at, details) : details;
+  const [message, help] = (words as (...details: unknown[]) => Wording)(...shown);
   return { severity, code, message, help, file, at: at && { start: at.start, end: at.end } };
 }

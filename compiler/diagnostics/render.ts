@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import { visible } from "../../runtime/visible.js";
 import { catalogue } from "./catalogue.js";
 import type { Diagnostic } from "./diagnostics.js";
+import { isOnSecretLine } from "./secret-lines.js";
 
 const MAX_EXCERPT = 120;
 const LEAD = 40;
@@ -40,7 +41,7 @@ export function renderText(diagnostic: Diagnostic, color = false): string {
     `${paint(tone, `${severity}[${code}]`)}: ${printable(message)}`,
     `${margin}${paint("blue", "-->")} ${printable(file.path)}${at ? `:${line}:${column}` : ""}`,
   ];
-  if (at && !catalogue[code].concealsLine) {
+  if (at && !catalogue[code].concealsLine && !isOnSecretLine(file, at.start)) {
     const [before, marked, after] = excerpt(diagnostic, at.start, at.end);
     const underline = paint(tone, "^".repeat(Math.max(1, width(marked))));
     lines.push(

@@ -3,7 +3,7 @@ import { error, quoted, suggest, warning } from "./entry.js";
 export const sourceEntries = {
   literal_secret: {
     ...error(
-      "Rule files and generated modules are committed, so a password, token or key must come from the environment.",
+      "Rule files and generated modules are committed, so a password, token or key must come from the environment. No diagnostic prints a line that may hold one.",
       (help?: string) => [
         "A credential must not be written in the rule file.",
         help ?? "Write `${env:NAME}` in its place.",

@@ -30,7 +30,9 @@ export function definitionsIn(file: string, readText: ReadText): Definitions {
     return isModule(file) ? loadModule(file) : readDefinitions(parseWithUniqueKeys(text));
   } catch (cause) {
     if (!(cause instanceof SyntaxError)) throw cause;
-    throw new Error(`it is not JSON (${cause.message})`, { cause });
+    // The parser quotes the file, which may be a wrong one that holds credentials.
+    const problem = cause.message.replace(/, (?:\.{3})?".*/s, "");
+    throw new Error(`it is not JSON (${problem})`, { cause });
   }
 }
 

@@ -171,3 +171,8 @@ export const rulesSchema = {
     }),
   },
 };
+
+/** The keys of a tool, an argument and a check. */
+export const RULE_KEYS = [rulesSchema.definitions.tool, rulesSchema.definitions.argument]
+  .flatMap((schema) => Object.keys(schema["properties"] as Schema))
+  .concat(Object.keys(check));

@@ -86,6 +86,11 @@ const common = {
   timeout: positive("Seconds that one lookup may take, connecting included. The default is 5."),
 };
 
+/** The settings whose values are no credentials, though a URL may have one in it. */
+export const PLAIN_SETTINGS = Object.values(settings)
+  .flatMap(([own]) => Object.keys({ ...common, ...own }))
+  .filter((key) => !["password", "headers", "arguments"].includes(key));
+
 export const sourceSchema = {
   type: "object",
   properties: { adapter: common.adapter },

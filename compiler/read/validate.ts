@@ -101,7 +101,7 @@ function keyHelp({ key, value }: Pair, known: readonly string[]): string | undef
     return "If this is an argument, put it under `args`.";
   if (known.includes("by_value") && value.kind !== "text")
     return "If this is the value that is looked up, put it under `by_value`.";
-  if (known.includes("column"))
+  if (known.includes("column") && value.kind !== "blank")
     return `If this is a column, write ${quoted(`{ column: ${key.value}, value: … }`)}.`;
   return chooseFrom(known);
 }

@@ -37,6 +37,8 @@ const problems: Partial<Record<YAMLError["code"], [string, string?]>> = {
   MULTIPLE_DOCS: ["The file must hold one YAML document", "Remove this `---`, or split the file."],
   TAB_AS_INDENT: ["YAML allows no tabs in indentation", "Indent with spaces."],
   UNEXPECTED_TOKEN: ["YAML does not expect this here", QUOTE_IT],
+  BAD_SCALAR_START: ["Text without quotes cannot start with this character", QUOTE_IT],
+  BAD_DIRECTIVE: ["YAML reads this line as a directive, and does not know it"],
   BAD_DQ_ESCAPE: [
     "YAML does not know this escape",
     "Use single quotes, in which a backslash is plain.",

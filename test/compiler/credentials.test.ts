@@ -1,6 +1,7 @@
 // A credential reaches neither the generated module nor a diagnostic.
 import { describe, expect, test } from "vitest";
-import { codesOf } from "../support/rules.js";
+import { renderGithub, renderText, toPlain } from "../../compiler/diagnostics/render.js";
+import { check, codesOf } from "../support/rules.js";
 
 describe("a literal credential", () => {
   const codes = (s, check) => {
@@ -38,4 +39,138 @@ describe("a literal credential", () => {
     { adapter: "postgres", url: "postgres://app@db:5432/shop" },
     ...["Idempotency-Key", "X-Auth-Email", "X-Author", "sort_key", "X-Bypass"].map(header),
   ])("is not seen in %j", (source) => expect(codes(source)).toEqual([]));
+});
+
+describe("a diagnostic", () => {
+  const source = (...lines) => `sources:\n  s:\n    ${lines.join("\n    ")}\ntools: {}\n`;
+  const postgres = (...lines) => source("adapter: postgres", ...lines);
+  const http = (...lines) => source("adapter: http", "url: https://api.example", ...lines);
+  const tool = (...lines) => `tools:\n  t:\n    ${lines.join("\n    ")}\n`;
+  const lookup = (more) => tool(`args: { id: { ground: { checks: [{ source: s, ${more} }] } } }`);
+  const printed = (rules) =>
+    check(rules)
+      .diagnostics.flatMap((one) => [
+        renderText(one),
+        renderGithub(one),
+        JSON.stringify(toPlain(one)),
+      ])
+      .join("\n");
+
+  const values = [
+    ...[
+      "@",
+      "`",
+      "%",
+      "*",
+      "!",
+      "&",
+      "|",
+      ">",
+      "#",
+      '"',
+      "'",
+      "[",
+      "{",
+      "- ",
+      "? ",
+      "a: ",
+      "a #",
+      "a,",
+      "a}",
+      '"\\',
+    ].map((lead) => `${lead}HUNTER2`),
+    ...[" #prod", ": a", ",HUNTER2", "\r a"].map((tail) => `HUNTER2${tail}`),
+    "{HUNTER2}",
+    "${P:-HUNTER2}",
+    "HUNTER2${env:P} #prod",
+    "004711",
+    "0x4711",
+    "\n        HUNTER2 #prod",
+    "a\n\n        HUNTER2: b",
+    "a\n    HUNTER2",
+  ];
+
+  test.each([
+    (value) => postgres("host: h", `password: ${value}`),
+    (value) => postgres("host: h", `pasword: ${value}`),
+    (value) => postgres(`{ host: h, password: ${value}, prot: 1 }`),
+    (value) => `sources:\n  s: {adapter: postgres, host: h, password: ${value}, prot: 1}\n`,
+    (value) => http("headers:", `  X-Team: ${value}`),
+    (value) => http(`headers: { Authorization: ${value}, 1: 007 }`),
+    (value) => `source:\n  s:\n    adapter: mysql\n    pw: ${value}\n`,
+    (value) => `checks:\n  c:\n    password: ${value}\n    source: s\ntools: {}\n`,
+    (value) => `x-a: &a ${value}\n${postgres("host: h", "password: *a")}`,
+    (value) => lookup(`path: "/{value}", headers: { X-Team: ${value} }`),
+    (value) => lookup(`query: "DELETE FROM t", password: ${value}`),
+  ])("carries no part of a value, however YAML reads it: %#", (rules) => {
+    const leaks = values
+      .map((value) => printed(rules(value)))
+      .filter((text) => /UNTER2|4711/.test(text));
+    expect(leaks).toEqual([]);
+  });
+
+  test.each([
+    postgres("url: postgres://app:HUNTER2@db/shop #prod"),
+    postgres("url: postgres://app:a #HUNTER2@db/shop"),
+    postgres("url: postgres://app:a@HUNTER2@db/shop #prod"),
+    postgres("url: postgres://app:HUNTER2 #prod"),
+    postgres("url: app:HUNTER2@db/shop"),
+    postgres("url: host=db password=HUNTER2"),
+    postgres("url: Server=db;Pwd=HUNTER2"),
+    postgres("url postgres://app:HUNTER2@db/shop"),
+    postgres("uri: postgres://app:HUNTER2@db/shop"),
+    postgres("url: >-", "  postgres://app:HUNTER2@${HOST}"),
+    postgres("host: h", "password:HUNTER2"),
+    postgres("host: h", "password HUNTER2"),
+    postgres("host: h", "port: none # password: HUNTER2"),
+    http("headers:", "  - Bearer HUNTER2", "  - 007 # Authorization: HUNTER2"),
+    http("headers: Bearer HUNTER2"),
+    source("adapter: htp", "url: https://HUNTER2@api.example #prod"),
+    source("adapter: http", "url: https://api.example?a=1&token=HUNTER2 #prod"),
+    "sources:\n  s: postgres://app:HUNTER2@db\ntools: {}\n",
+    "sources: { postgres://app:HUNTER2@db }\ntools: {}\n",
+    "sources: { s: { adapter: mysql, host: h, password:HUNTER2 } }\ntools: {}\n",
+    '{"sources":{"s":{"adapter":"mysql","host":"h","password":"HUNTER2"}},"tools":{"t":{"policy":"a >"}}}',
+    "password: HUNTER2\ntools: {}\n",
+    lookup('path: "/{wrong}?api_key=HUNTER2"'),
+    lookup('path: "https://app:HUNTER2@api.example/{value}"'),
+  ])("carries no credential from %j", (rules) => {
+    expect(printed(rules)).toContain("error");
+    expect(printed(rules)).not.toContain("HUNTER2");
+  });
+
+  test("nor from a definitions file that is no JSON", () => {
+    const { diagnostics } = check("definitions: .env\ntools: {}\n", { ".env": "P=HUNTER2" });
+    expect(diagnostics.map(({ message }) => message)).toEqual([
+      expect.not.stringContaining("HUNTER2"),
+    ]);
+  });
+
+  test("still names a misspelt key beside a credential", () => {
+    const rules = "sources:\n  s: {adapter: postgres, host: h, password: a, prot: 1}\ntools: {}\n";
+    expect(printed(rules)).toContain("There is no key `prot` here. Did you mean `port`?");
+  });
+
+  test.each([
+    [tool("args:", "  token: { policy: token > }"), "token: { policy: token > }"],
+    [tool("args:", "  token: { polcy: a }"), "token: { polcy: a }"],
+    [
+      tool("args:", "  password: # new", "    # long", "    policy: size(value) >"),
+      "size(value) >",
+    ],
+    [tool("args:", "  headers:", "    type: mapp"), "type: mapp"],
+    ["tools:\n  reset_password:\n    args:\n      id: { policy: id > }\n", "policy: id >"],
+    ["x-a: &a\n  policy: 1 >\ntools:\n  get_token: *a\n", "policy: 1 >"],
+    ["checks:\n  token:\n    query: a\n    sourc: s\ntools: {}\n", "sourc: s"],
+    [tool("let:", "  token: lower(wrong)"), "token: lower(wrong)"],
+    [tool("let: { key: lower(wrong) }"), "key: lower(wrong)"],
+    ["context: { token: string, role: strng }\ntools: {}\n", "token: string"],
+    [lookup('query: "SELECT 1 FROM t WHERE token=:value", retries: 9'), "token=:value"],
+    [lookup('path: "/a?token={value}", retries: 9'), "token={value}"],
+    [postgres("host: h", "password: ${env:P} #prod"), "password: ${env:P}"],
+    [postgres("url: postgres://app:${env:P}@db/shop #prod"), "app:${env:P}@db"],
+    [postgres("host: h", "prot: 1 # the port"), "prot: 1"],
+    [http('headers: { Authorization: "Bearer ${T}" }'), "Bearer ${T}"],
+    [postgres("password: a", "host: h").replace("tools: {}", "tools: 5"), "tools: 5"],
+  ])("keeps the excerpt of %j", (rules, excerpt) => expect(printed(rules)).toContain(excerpt));
 });
