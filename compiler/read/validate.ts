@@ -101,7 +101,7 @@ function keyHelp({ key, value }: Pair, known: readonly string[]): string | undef
     return "If this is an argument, put it under `args`.";
   if (known.includes("by_value") && value.kind !== "text")
     return "If this is the value that is looked up, put it under `by_value`.";
-  if (known.includes("column"))
+  if (known.includes("column") && value.kind !== "blank")
     return `If this is a column, write ${quoted(`{ column: ${key.value}, value: … }`)}.`;
   return chooseFrom(known);
 }
@@ -116,7 +116,7 @@ export function reportBlank(diagnostics: Diagnostics, key: Range, name: string):
 
 /** Whether YAML took the key's whole value for a comment. */
 export function isCutAfter({ file }: Diagnostics, key: Range): boolean {
-  return /^\s*:\s+#\S/.test(file.text.slice(key.end, file.lineAt(key.end).end));
+  return /^\s*:\s+(?:&\S+\s+)?#\S/.test(file.text.slice(key.end, file.lineAt(key.end).end));
 }
 
 function expectation(

@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import type { Range } from "../../grammar/ast.js";
 import type { Diagnostics } from "../diagnostics/diagnostics.js";
+import { entriesCutAsComments } from "./comments.js";
 import type { FileFormat } from "./file-format.js";
 import { readScalar, readText } from "./scalar.js";
 import type { Mapping, Pair, Tree } from "./tree.js";
@@ -36,6 +37,8 @@ const problems: Partial<Record<YAMLError["code"], [string, string?]>> = {
   MULTIPLE_DOCS: ["The file must hold one YAML document", "Remove this `---`, or split the file."],
   TAB_AS_INDENT: ["YAML allows no tabs in indentation", "Indent with spaces."],
   UNEXPECTED_TOKEN: ["YAML does not expect this here", QUOTE_IT],
+  BAD_SCALAR_START: ["Text without quotes cannot start with this character", QUOTE_IT],
+  BAD_DIRECTIVE: ["YAML reads this line as a directive, and does not know it"],
   BAD_DQ_ESCAPE: [
     "YAML does not know this escape",
     "Use single quotes, in which a backslash is plain.",
@@ -56,6 +59,7 @@ export function readYaml(diagnostics: Diagnostics, format: FileFormat): Tree | u
     const { contents, errors, warnings } = parse(text);
     for (const problem of [...errors, ...warnings]) reportProblem(problem, diagnostics);
     if (errors.length > 0) return undefined;
+    for (const entry of entriesCutAsComments(text)) diagnostics.report("yaml_cut_text", entry);
     return new TreeBuilder(diagnostics, format).build(contents, { start: 0, end: 0 }, 0);
   } catch (error) {
     if (!(error instanceof LimitReached)) throw error;
@@ -184,8 +188,16 @@ class TreeBuilder {
     if (this.#refuseTag(node)) return { kind: "broken", ...at };
     if (isScalar(node)) return readScalar(node, this.diagnostics);
     if (isMap(node)) return this.#map(node, at, depth);
-    const items = node.items.map((item) => this.build(item, at, depth + 1));
+    const items = node.items.map((item) => this.#refuseBlank(this.build(item, at, depth + 1)));
     return { kind: "list", items, ...at };
+  }
+
+  /** No list takes an empty item, and in `- #general` the author did write one. */
+  #refuseBlank(item: Tree): Tree {
+    if (item.kind !== "blank") return item;
+    const help = "Fill the item in, or remove it. Put a value with `#` in quotes.";
+    this.diagnostics.report("empty_value", item, "-", help);
+    return { kind: "broken", start: item.start, end: item.end };
   }
 
   #refuseTag(node: ParsedNode): boolean {
