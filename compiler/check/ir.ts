@@ -2,7 +2,6 @@
 // own, and nothing here is code: only emit/ knows how it is spelled.
 import type { Ordering, Range } from "../../grammar/ast.js";
 import type { Path } from "../../grammar/path.js";
-import type { Role } from "../../grammar/sql/roles.js";
 import type { Blame } from "../../runtime/fault.js";
 import type { RowUse } from "../../runtime/grounded-call.js";
 import type { Outcome } from "../../runtime/reason.js";
@@ -134,6 +133,9 @@ export interface CheckIr {
   readonly condition: Condition;
 }
 
+/** Whether a value names the record, only bounds a range, or may do either. */
+export type Role = "key" | "bound" | "unsure";
+
 /** A lookup with the values of its placeholders. */
 export interface Request {
   readonly lookup: Lookup;
@@ -141,7 +143,6 @@ export interface Request {
   /** The `let` or named check that first asks it. */
   readonly owner: Owner | undefined;
   readonly values: readonly Expr[];
-  /** For each value, whether it names the record. */
   readonly roles: readonly Role[];
 }
 

@@ -1,9 +1,8 @@
 import type { Range } from "../../grammar/ast.js";
-import type { Role } from "../../grammar/sql/roles.js";
 import type { Lookup } from "../../runtime/source.js";
 import type { LookupSpec } from "../read/spec.js";
 import { expect, mismatch } from "./coerce.js";
-import type { Expr, Owner, Request, RuleIr } from "./ir.js";
+import type { Expr, Owner, Request, Role, RuleIr } from "./ir.js";
 import { checked, read, withCheckedElements } from "./nodes.js";
 import { resolvePlaceholder } from "./paths.js";
 import { Scope, whole } from "./scope.js";

@@ -52,6 +52,7 @@ function canBe(lookup: LetLookup): (expr: Expr, wanted: boolean) => boolean {
   };
   const isEmpty = (given: Expr | undefined): boolean => {
     const list = given && unwrapped(given);
+    if (list?.op === "list") return list.items.length === 0;
     if (list?.op === "letRows") return list.binding === lookup;
     return list?.op === "macro" && ["map", "filter"].includes(list.macro) && isEmpty(list.range);
   };
@@ -60,6 +61,12 @@ function canBe(lookup: LetLookup): (expr: Expr, wanted: boolean) => boolean {
     if (expr.op === "number") return expr.value;
     if (expr.op === "macro" && expr.macro === "count" && isEmpty(expr.range)) return 0;
     return expr.op === "call" && expr.operation === "size" && isEmpty(expr.args[0]) ? 0 : undefined;
+  };
+
+  const compares = (sides: Record<"left" | "right", Expr>, by: string): boolean | undefined => {
+    const [left, right] = [numberOf(sides.left), numberOf(sides.right)];
+    if (left === undefined || right === undefined) return undefined;
+    return by.includes("<=>".charAt(Math.sign(compareNumbers(left, right)) + 1));
   };
 
   function workOut(expr: Expr, wanted: boolean): boolean {
@@ -77,16 +84,19 @@ function canBe(lookup: LetLookup): (expr: Expr, wanted: boolean) => boolean {
           (way) => can(expr.condition, way) && can(way ? expr.ifTrue : expr.ifFalse, wanted),
         );
       case "macro":
+        if (expr.macro === "everyRow") return !wanted || can(expr.body, true);
         return !isEmpty(expr.range) || wanted === (expr.macro === "all");
       case "among":
         return !isEmpty(expr.container) || !wanted;
       case "equal":
-      case "order": {
-        const [left, right] = [numberOf(expr.left), numberOf(expr.right)];
-        if (left === undefined || right === undefined) return true;
-        const sign = "<=>".charAt(Math.sign(compareNumbers(left, right)) + 1);
-        return (expr.op === "equal" ? "=" : expr.operator).includes(sign) === wanted;
-      }
+        if (isEmpty(expr.left) && isEmpty(expr.right)) return wanted;
+        if (expr.left.type.kind === "boolean" && expr.right.type.kind === "boolean")
+          return [true, false].some(
+            (left) => can(expr.left, left) && can(expr.right, left === wanted),
+          );
+        return compares(expr, "=") !== !wanted;
+      case "order":
+        return compares(expr, expr.operator) !== !wanted;
       default:
         return true;
     }

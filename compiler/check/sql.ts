@@ -1,6 +1,6 @@
+import { findNaming } from "../../grammar/sql/naming.js";
 import { findPlaceholders, type Position } from "../../grammar/sql/placeholders.js";
 import { findProblems, type SqlProblem } from "../../grammar/sql/problems.js";
-import { findRoles } from "../../grammar/sql/roles.js";
 import { tokenize, type Dialect, type Token } from "../../grammar/sql/tokens.js";
 import { quoted } from "../diagnostics/entry.js";
 import { isArgument } from "./access.js";
@@ -26,11 +26,11 @@ export function checkQuery(scope: Scope, dialect: Dialect): Slot[] {
   const placeholders = findPlaceholders(tokens);
   for (const one of placeholders)
     if (one.position === "pattern") scope.fail("like_placeholder", one);
-  const roles = findRoles(tokens);
+  const naming = findNaming(tokens, dialect);
   return placeholders.map(({ name, position, negated, start, end }) => ({
     name,
     reading: readings[position],
-    role: position === "quantity" ? "bound" : (roles.get(start) ?? "key"),
+    role: position === "quantity" ? "bound" : naming.has(start) ? "key" : "unsure",
     scope,
     hidesMisses: !negated,
     start,

@@ -47,7 +47,16 @@ const EQUALS = new Set(["=", "==", "<=>"]);
 /** Words that start an expression, and would pass for a column when a word follows them. */
 const PREFIXES = new Set(["CASE", "BINARY"]);
 /** Words that go on with a type's name, as in `double precision`. */
-const TYPE_WORDS = new Set(["PRECISION", "VARYING", "WITH", "WITHOUT", "TIME", "ZONE"]);
+const TYPE_WORDS = new Set([
+  "PRECISION",
+  "CHARACTER",
+  "CHAR",
+  "VARYING",
+  "WITH",
+  "WITHOUT",
+  "TIME",
+  "ZONE",
+]);
 const CASTS = new Set(["CAST", "CONVERT"]);
 /** What stands before the type or the character set in one of those. */
 const TYPE_LEADS = new Set(["AS", ",", "USING"]);

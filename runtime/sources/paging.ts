@@ -9,9 +9,9 @@ import { isObject, type Fields } from "../values/read.js";
 const MORE =
   /^(?:has(?:more|next|nextpage)|more|(?:is)?truncated|incompleteresults|next(?:page)?(?:token|cursor|url|uri|link|offset|marker)?|nextrecordsurl|@?odata\.nextlink|hydra:next|continuationtoken|lastevaluatedkey)$/;
 /** Those of them that a record may have too. */
-const MAYBE_MORE = /^(?:more|next|last|(?:is)?truncated)$/;
+const MAYBE_MORE = /^(?:more|next|(?:is)?truncated)$/;
 /** These say so by being false. */
-const LAST = /^(?:(?:is)?last(?:page)?)$/;
+const LAST = /^(?:is)?last(?:page)?$/;
 /** These may be set on the last page too, if another field says that it is the last. */
 const POSITION = /^(?:cursor|after|continue|offset|marker)$/;
 const TOTAL = /^(?:total(?:count|size|results|elements|records|hits)|@odata\.count)$/;
@@ -24,34 +24,42 @@ const PAGING =
 const ENVELOPE =
   /^(?:ok|success|limit|offset|skip|start(?:at)?|perpage|pagesize|maxresults|currentpage|page|previous|next)$/;
 
+interface Field {
+  readonly name: string;
+  readonly value: unknown;
+  readonly depth: number;
+  /** Its object looks like an envelope, and not like a record that happens to have such a field. */
+  readonly aboutPages: boolean;
+}
+
 export function incomplete(): SourceError {
   return permanent("the answer is one page of several");
 }
 
-export function envelopePromisesMore(envelope: Fields, rows: number, depth = 0): boolean {
-  const fields = fieldsOf(envelope);
-  const aboutPages =
-    depth > 0 || fields.length <= 2 || fields.some(([name]) => ENVELOPE.test(name));
-  const saysWhether = fields.some(([name]) => MORE.test(name) || LAST.test(name));
-  return fields.some(([name, value]) => {
-    if (pointsOn(name, value)) return true;
-    if (POSITION.test(name)) return !saysWhether && isToken(value);
-    if (TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name))) return exceeds(value, rows);
-    if (PAGES.test(name)) return exceeds(value, 1);
-    return depth < 2 && PAGING.test(name) && envelopePromisesMore(pagingIn(value), rows, depth + 1);
+export function envelopePromisesMore(envelope: Fields, rows: number): boolean {
+  const fields = withPagingFields(envelope);
+  const isTotal = ({ name, aboutPages }: Field): boolean =>
+    TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name));
+  const saysWhether = fields.some(
+    (field) => isTotal(field) || [MORE, LAST, PAGES].some((names) => names.test(field.name)),
+  );
+  return fields.some((field) => {
+    const { name, value, aboutPages } = field;
+    if (POSITION.test(name)) return aboutPages && !saysWhether && isToken(value);
+    if (isTotal(field)) return exceeds(value, rows);
+    return PAGES.test(name) && value !== false ? exceeds(value, 1) : pointsOn(field);
   });
 }
 
 /** For an object that is read as one row. It may be a record, so a total proves nothing here. */
 export function isPartialPage(object: Fields): boolean {
-  const fields = fieldsOf(object);
-  if (!fields.some(([name, value]) => Array.isArray(value) && !PAGING.test(name))) return false;
-  const hasPrevious = fields.some(([name]) => name === "previous");
-  return fields.some(([name, value]) =>
-    PAGING.test(name)
-      ? fieldsOf(pagingIn(value)).some((field) => pointsOn(...field))
-      : pointsOn(name, value) && (hasPrevious || !MAYBE_MORE.test(name)),
-  );
+  const lists = Object.values(object).filter(Array.isArray);
+  const hasPrevious = fieldsOf(object).some(({ name }) => name === "previous");
+  return withPagingFields(object).some((field) => {
+    // A list of links is not the list that is paged.
+    if (lists.every((list) => list === field.value)) return false;
+    return pointsOn(field) && (hasPrevious || field.depth > 0 || !MAYBE_MORE.test(field.name));
+  });
 }
 
 export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): boolean {
@@ -66,22 +74,33 @@ export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): 
   );
 }
 
-function fieldsOf(object: Fields): (readonly [name: string, value: unknown])[] {
-  return Object.entries(object).map(([key, value]) => [
-    key.toLowerCase().replace(/[-_]/g, ""),
-    value,
-  ]);
+function fieldsOf(object: Fields, depth = 0): Field[] {
+  const entries = Object.entries(object).map(
+    ([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const,
+  );
+  const aboutPages =
+    depth > 0 ||
+    entries.length <= 2 ||
+    entries.some(([name, value]) => ENVELOPE.test(name) && !(name === "offset" && isToken(value)));
+  return entries.map(([name, value]) => ({ name, value, depth, aboutPages }));
 }
 
-function pointsOn(name: string, value: unknown): boolean {
-  return MORE.test(name) ? isSet(value) : LAST.test(name) && value === false;
+function withPagingFields(object: Fields, depth = 0): Field[] {
+  return fieldsOf(object, depth).flatMap((field) =>
+    depth < 2 && PAGING.test(field.name) && isObject(field.value)
+      ? withPagingFields(field.value, depth + 1)
+      : field,
+  );
 }
 
-/** Links may also come as a list, each with its relation. */
-function pagingIn(value: unknown): Fields {
-  if (!Array.isArray(value)) return isObject(value) ? value : {};
-  const relations = value.filter(isObject).flatMap(({ rel, relation }) => [rel, relation].flat());
-  return { next: relations.some((name) => typeof name === "string" && /\bnext\b/i.test(name)) };
+function pointsOn({ name, value, aboutPages }: Field): boolean {
+  if (MORE.test(name)) return isSet(value);
+  if (LAST.test(name)) return value === false && (aboutPages || name.endsWith("page"));
+  return PAGING.test(name) && Array.isArray(value) && value.some(isNextLink);
+}
+
+function isNextLink(link: unknown): boolean {
+  return isObject(link) && [link["rel"], link["relation"]].flat().includes("next");
 }
 
 /** A number there is where this page starts. */

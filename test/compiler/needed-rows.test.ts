@@ -22,6 +22,8 @@ async function decide(policy, answer) {
 test.each([
   "size(r) == 1 && r[0].owner == ctx.user",
   "mine",
+  "mine == true",
+  "r != [] && r[0].owner == ctx.user",
   "n > 5 ? mine && n < 9 : mine",
   "ctx.user in r.map(x, x.owner)",
   "!(size(r.filter(x, x.owner == ctx.user)) < 1)",
@@ -39,6 +41,8 @@ test.each([
   "!mine",
   "mine || n > 0",
   "mine == false",
+  "mine == (n > 5)",
+  "r == []",
   "size(r) < n",
   "n > 5 ? mine : !mine",
   "r.all(x, x.owner == ctx.user)",

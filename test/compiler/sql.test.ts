@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { findKeys } from "../../grammar/sql/keys.js";
-import { findRoles } from "../../grammar/sql/roles.js";
+import { findNaming } from "../../grammar/sql/naming.js";
 import { tokenize } from "../../grammar/sql/tokens.js";
 import { codesOf } from "../support/rules.js";
 
@@ -114,6 +114,7 @@ test.each([
     ":v IS NOT DISTINCT FROM t.by",
     "((k)) = ((:v))",
     "k = (:v)::int",
+    "k = (:v)::national character varying",
     "k = CAST((:v::text) AS int)::bigint",
     "k = CONVERT(:v, SIGNED)",
     "CONVERT(CAST(:v AS CHAR(9)) USING latin1) = k",
@@ -129,20 +130,25 @@ test.each([
   ).toEqual(keys);
 });
 
+// `:k` surely names a record, and `:n` may not.
 test.each([
-  ["k = :a AND lower(j) = lower(:b) AND i IN (:c, :d) AND f(:e)", "key key key key key"],
-  ["n >= :a::numeric AND (:b) < n AND CAST(:c AS int) <= n", "bound bound bound"],
-  ["t BETWEEN :a::date AND (:b)::date AND k = :c", "bound bound key"],
-  ["n >= round(:a, 2) AND datetime(:b) < t AND balance_of(:c) > 0", "unsure unsure unsure"],
-  ["n > CASE WHEN k = :a THEN :b ELSE 0 END AND n > (SELECT :c)", "key unsure unsure"],
-  ["(s, e) OVERLAPS (:a, :b) AND r && tstzrange(:c, :d)", "unsure unsure unsure unsure"],
-  ["k <> :a AND k NOT IN (:b) AND r @> :c::int", "unsure unsure unsure"],
-  ["(SELECT count(*) FROM u WHERE k = :a) < 3 AND j ->> 'k' = :b", "key key"],
-])("the roles in WHERE %s", (condition, expected) => {
-  const tokens = tokenize(`SELECT 1 FROM t WHERE ${condition}`, "any");
-  const roles = findRoles(tokens);
-  const placeholders = tokens.filter(({ kind }) => kind === "placeholder");
-  expect(placeholders.map(({ start }) => roles.get(start) ?? "key").join(" ")).toBe(expected);
+  "k = :k AND lower(j) = lower(:k) AND i IN (:k, :k) AND (a, b) = (:k, :k) AND :k = ANY(tags)",
+  "f(:k) AND j ->> 'k' = :k AND k IS NOT DISTINCT FROM :k AND k = 'A-' || :k",
+  "n >= :n::numeric AND (:n) < n AND CAST(:n AS int) <= n AND n - round(:n, 2) = 0",
+  "t BETWEEN :n::date AND (:n)::date AND k = :k ORDER BY 1 LIMIT :n",
+  "datetime(:n) < t AND balance_of(:n) > 0 AND (stock ->> :n)::int >= 1",
+  "n > CASE WHEN k = :k THEN :n ELSE 0 END AND n > (SELECT :n)",
+  "(s, e) OVERLAPS (:n, :n) AND r && tstzrange(:n, :n) AND tags && ARRAY[:n, :n]",
+  "k <> :n AND k NOT IN (:n) AND k IS NOT :n AND k IS DISTINCT FROM :n AND NOT (a AND k = :n)",
+  "(:n = 0 OR :n::numeric IS NULL OR CAST(:n AS int) = 0) AND EXISTS (SELECT 1 + coalesce(:n, 0))",
+  "NOT EXISTS (SELECT 1 FROM u WHERE k = :k) AND (SELECT count(*) FROM u WHERE k = :k) < 3",
+  "n >= (WITH p AS (SELECT :n::numeric AS n) SELECT n FROM p)",
+  "k = :k && n >= 1",
+])("what names a record in WHERE %s", (condition) => {
+  const dialect = condition.startsWith("k = :k &&") ? "mysql" : "postgres";
+  const tokens = tokenize(`SELECT 1 FROM t WHERE ${condition}`, dialect);
+  const keys = tokens.filter(({ text }) => text === ":k").map(({ start }) => start);
+  expect(findNaming(tokens, dialect)).toEqual(new Set(keys));
 });
 
 test("`<=>` compares a key in MySQL, and measures a distance in PostgreSQL", () => {

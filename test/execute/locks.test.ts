@@ -99,6 +99,14 @@ describe("a call waits for another", () => {
     },
   );
 
+  test("on the context, where the amount comes by way of a CTE", async () => {
+    const call = (amount) => ({ args: { amount }, ctx: { user: "u" } });
+    const amount = asking(
+      "WITH p AS (SELECT :value AS n) SELECT 1 FROM a, p WHERE u = :ctx.user AND balance >= p.n",
+    );
+    expect(await waits({ args: { amount } }, call(1), call(2))).toBe(true);
+  });
+
   test("on a value that may be a key, although the context names one too", async () => {
     const id = asking("SELECT 1 WHERE u = :ctx.user AND balance_of(:value) > 0");
     const call = (user) => ({ args: { id: "a" }, ctx: { user } });

@@ -103,7 +103,9 @@ describe("an error is never zero rows", () => {
     ],
     [{ id: 7, total: 99.5, data: [] }],
     [{ data: [], offset: "0", isLast: true, links: [{ rel: "self" }] }],
-    [{ data: [], cursor: "x", has_more: false }],
+    [{ data: [], has_more: false, meta: { cursor: "x" } }],
+    [{ data: [], total_count: 0, pagination: { cursor: "x" } }],
+    [{ data: [], id: 7, after: "d6fde92", offset: "+02:00", is_last: false }],
   ])("but %j is complete", async (body, headers) => {
     expect(await on([200, body, headers], absent, { select: "data" })).toBe("allow");
   });
@@ -114,6 +116,9 @@ describe("an error is never zero rows", () => {
     [{ data: [], meta: { next_cursor: "x" } }, UNAVAILABLE],
     [{ data: [], links: [{ rel: "next" }] }, UNAVAILABLE],
     [{ data: [], isLastPage: false }, UNAVAILABLE],
+    [{ data: null, links: [{ id: 1 }], pagination: { next: "/2" } }, UNAVAILABLE],
+    [{ data: null, links: [{ rel: "next" }] }, "allow"],
+    [{ data: [], id: 1, is_last: false, links: [{ rel: "next-invoice" }] }, "allow"],
     [{ data: [], has_more: false }, "allow"],
     [{ data: [], total: 99, page_count: 300, truncated: true, next: "billing" }, "allow"],
   ])("nor an empty list in %j, read as one row", async (body, expected) => {
