@@ -23,14 +23,14 @@ export async function diff(files: readonly string[], options: DiffCommandOptions
   if (calls === undefined && (options.source ?? options.now))
     throw new UsageError("--source and --now are for --calls");
   const versions = await checkBoth(files, base);
-  printDiagnostics(
-    versions.flatMap(({ diagnostics }) =>
-      diagnostics.filter(({ severity }) => severity === "error"),
-    ),
-    "text",
-  );
   const [{ ir: before }, { ir: after }] = versions;
-  if (!before || !after) return 1;
+  if (!before || !after) {
+    const errors = versions.flatMap(({ diagnostics }) =>
+      diagnostics.filter(({ severity }) => severity === "error"),
+    );
+    printDiagnostics(errors, format === "json" ? format : "text");
+    return 1;
+  }
 
   let diffs: Reviewed[];
   try {

@@ -62,6 +62,15 @@ test("JSON keeps every digit", async () => {
   ]);
 });
 
+test("in JSON, the errors of both files are one array on standard output", async () => {
+  const { code, stdout, stderr } = await diffOf(limit("<"), limit("1 +"), ["--format", "json"]);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
+  expect(JSON.parse(stdout)).toMatchObject([
+    { severity: "error", file: "old.yaml", line: 5 },
+    { severity: "error", file: "new.yaml", line: 5 },
+  ]);
+});
+
 test("in Markdown, rule text stays inside its code", async () => {
   const rules = (text) =>
     JSON.stringify({
