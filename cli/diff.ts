@@ -1,5 +1,5 @@
 import { diffRuleSets } from "../compiler/analyze/diff/index.js";
-import { SolverMissing } from "../compiler/analyze/diff/solve/solver.js";
+import { SolverMissing } from "../compiler/analyze/diff/solve/z3.js";
 import { checkFile, type Checked } from "../compiler/index.js";
 import { checkAtRevision } from "./diff/git.js";
 import { renderJson, renderMarkdown, renderText } from "./diff/render.js";

@@ -87,7 +87,7 @@ test.each([
             ]),
           ];
           world.lists.stateFacts();
-          await solver.load(world.problem);
+          solver.load(world.problem);
           const { outcome } = await decide(i, call);
           const asking = (relation) =>
             solver.check([...facts, `(${relation} ${rank} ${RANKS[outcome]})`], 300);
@@ -147,7 +147,7 @@ test("a pattern's language is what RE2 matches", async () => {
         ? { pattern, text, term: `(str.in_re ${string(text)} ${language.term})` }
         : [];
     });
-  await solver.load(new Problem());
+  solver.load(new Problem());
   await solver.check([], 1_000);
   const found = await solver.values(samples.map(({ term }) => term));
   expect(samples.length).toBeGreaterThan(300);

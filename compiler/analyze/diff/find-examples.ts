@@ -1,7 +1,8 @@
 // Looks for calls that one version treats worse than the other, and tries each on the real code.
 import type { RuleIr } from "../../check/ir.js";
+import { countdown, inTime, type Countdown } from "./countdown.js";
 import type { Example } from "./report.js";
-import type { Run, Scenario } from "./scenario.js";
+import type { Run, Runner, Scenario } from "./scenario.js";
 import type { World } from "./solve/encoder.js";
 import { scenarioFrom } from "./solve/model.js";
 import { encodeVersion, worldOf, type EncodedVersion } from "./solve/outcome.js";
@@ -9,13 +10,15 @@ import { Problem, type Bounds } from "./solve/problem.js";
 import { sampledTerms, stateSamples } from "./solve/samples.js";
 import { and, implies, int, ite, not, or, type Term } from "./solve/smt.js";
 import type { Solver } from "./solve/solver.js";
-import { tidied } from "./tidy.js";
+import { tidyUp } from "./tidy.js";
 import { ownRules, RANKS, type Version } from "./version.js";
 
 const NOW = new Date("2030-01-07T12:00:00Z");
 const MAX_SPELLED_LENGTH = 40;
 const MAX_EXAMPLES = 4;
 const HOUR_MS = 3_600_000;
+/** A call that the solver found at the last moment is still tried. */
+const MIN_TRIAL_MS = 1_000;
 
 export interface Search {
   /** The version that is to give the worse outcome. */
@@ -23,9 +26,9 @@ export interface Search {
   readonly softer: Version;
   /** The rules that only the harder one has. Each gets an example of its own. */
   readonly suspects: readonly RuleIr[];
-  readonly run: (version: Version, scenario: Scenario) => Promise<Run>;
+  readonly runnerOf: (version: Version) => Promise<Runner>;
   readonly solver: Solver;
-  readonly remainingMs: () => number;
+  readonly remainingMs: Countdown;
   readonly onTimeout: () => void;
 }
 
@@ -36,10 +39,11 @@ export interface Found {
 }
 
 export async function findExamples(search: Search, bounds: Bounds): Promise<Found[]> {
-  const { harder, softer } = search;
+  const { harder, softer, remainingMs } = search;
   // The characters of any text slow the whole problem down. So unedited rules that look into text
   // are first passed on their own, and the real code says whether the two halves fit together.
-  const [ours, theirs] = [textRules(harder, softer, bounds), textRules(softer, harder, bounds)];
+  const ours = textRules(harder, softer, new Problem(bounds, remainingMs));
+  const theirs = textRules(softer, harder, new Problem(bounds, remainingMs));
   const rest = ours.length > 0 && (await passing(search, { ...harder, rules: ours }, bounds));
   if (rest) {
     const parts = { harder: without(harder, ours), softer: without(softer, theirs) };
@@ -50,12 +54,12 @@ export async function findExamples(search: Search, bounds: Bounds): Promise<Foun
 }
 
 /** A test of a sample is not among them, as it is cheap and bears on which one to pick. */
-function textRules(version: Version, other: Version, bounds: Bounds): RuleIr[] {
-  const world = worldOf(new Problem(bounds));
-  const { spelledTexts, tests } = world.problem;
+function textRules(version: Version, other: Version, problem: Problem): RuleIr[] {
+  const world = worldOf(problem);
+  const { spelledTexts, tests } = problem;
   encodeVersion(world, version);
   encodeVersion(world, other);
-  const samples = sampledTerms(world.problem);
+  const samples = sampledTerms(problem);
   return without(version, ownRules(version, other)).rules.filter((rule) => {
     spelledTexts.clear();
     tests.clear();
@@ -74,11 +78,11 @@ async function passing(
   version: Version,
   bounds: Bounds,
 ): Promise<Scenario | undefined> {
-  const world = worldOf(new Problem(bounds));
+  const world = worldOf(new Problem(bounds, remainingMs));
   const { rank } = encodeVersion(world, { ...version, floor: "allow" });
   world.lists.stateFacts();
   keepTextsReal(world);
-  await solver.load(world.problem);
+  solver.load(world.problem);
   const goals = [`(= ${rank} 0)`, and(...world.problem.plain.lengths)];
   const answer = await solver.check(goals, remainingMs() * 0.3);
   return answer === "sat" ? scenarioFrom(solver, world, NOW) : undefined;
@@ -100,12 +104,12 @@ async function findAmong(
   bounds: Bounds,
   rest?: Scenario,
 ): Promise<Found[]> {
-  const world = worldOf(new Problem(bounds));
+  const world = worldOf(new Problem(bounds, search.remainingMs));
   const harder = encodeVersion(world, parts.harder);
   const softer = encodeVersion(world, parts.softer);
   world.lists.stateFacts();
   keepTextsReal(world);
-  await search.solver.load(world.problem);
+  search.solver.load(world.problem);
   const found: Found[] = [];
   const hasWorseFloor = RANKS[search.harder.floor] > RANKS[search.softer.floor];
   const suspects = hasWorseFloor ? [undefined] : search.suspects;
@@ -189,8 +193,11 @@ async function findOne(
     const answer = await solver.check([...goals, ...more], remainingMs() * shareOfTime);
     if (answer === "unknown" && more.length === 0) search.onTimeout();
     if (answer !== "sat") return false;
-    const scenario = joined(await scenarioFrom(solver, world, NOW), rest);
-    best = (await confirmed(search, scenario)) ?? best;
+    const tried = await inTime(
+      scenarioFrom(solver, world, NOW).then((one) => confirmed(search, joined(one, rest))),
+    );
+    if (tried === undefined) search.onTimeout();
+    best = tried || best;
     return true;
   };
   let granted = wishes;
@@ -206,34 +213,45 @@ async function findOne(
 }
 
 /** The solver knows nothing of calendars, so a rule on the hour or the day is tried through a year. */
-async function confirmed(search: Search, scenario: Scenario): Promise<Found | undefined> {
+async function confirmed(search: Search, scenario: Scenario): Promise<Found | false> {
+  const runBoth = await trialOf(search);
   for (let hours = 0; hours < 366 * 24; hours += hours < 7 * 24 ? 1 : 23) {
-    const found = await runBoth(search, {
+    const found = await runBoth({
       ...scenario,
       now: new Date(scenario.now.getTime() + hours * HOUR_MS),
     });
     if (RANKS[found.harder.outcome] > RANKS[found.softer.outcome]) return found;
     if (!found.harder.readsClock && !found.softer.readsClock) break;
   }
-  return undefined;
+  return false;
 }
 
-async function runBoth({ run, harder, softer }: Search, scenario: Scenario): Promise<Found> {
-  return { scenario, harder: await run(harder, scenario), softer: await run(softer, scenario) };
+/** Runs scenarios through both versions, until its time is up. */
+async function trialOf(search: Search): Promise<(scenario: Scenario) => Promise<Found>> {
+  const harder = await search.runnerOf(search.harder);
+  const softer = await search.runnerOf(search.softer);
+  const remainingMs = countdown(Math.max(search.remainingMs(), MIN_TRIAL_MS));
+  return async (scenario) => ({
+    scenario,
+    harder: await harder(scenario, remainingMs),
+    softer: await softer(scenario, remainingMs),
+  });
 }
 
 async function tidy(search: Search, found: Found, literals: ReadonlySet<string>): Promise<Found> {
   const decisionsOf = ({ harder, softer }: Found): string =>
     JSON.stringify([harder.outcome, harder.reasons, softer.outcome, softer.reasons]);
-  const scenario = await tidied(
-    {
-      ...found.scenario,
-      answers: askedIn(found).map(({ key, values, rows }) => ({ key, values, rows })),
-    },
-    literals,
-    async (candidate) => decisionsOf(await runBoth(search, candidate)) === decisionsOf(found),
+  const runBoth = await trialOf(search);
+  const answers = askedIn(found).map(({ key, values, rows }) => ({ key, values, rows }));
+  let best = found;
+  await inTime(
+    tidyUp({ ...found.scenario, answers }, literals, async (candidate) => {
+      const tried = await runBoth(candidate);
+      if (decisionsOf(tried) === decisionsOf(found)) best = tried;
+      return best === tried;
+    }),
   );
-  return runBoth(search, scenario);
+  return best;
 }
 
 function askedIn({ harder, softer }: Found): Run["asked"] {

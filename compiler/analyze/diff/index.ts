@@ -2,10 +2,9 @@
 // fares better, and whether some call now fares worse.
 import type { RuleSetIr } from "../../check/ir.js";
 import { changesBetween, otherToolChanges } from "./changes.js";
-import type { Search } from "./find-examples.js";
 import { answer, type Finding } from "./question.js";
 import { verdictOf, type Change, type Direction, type ToolDiff } from "./report.js";
-import { runnerOf, type Runner } from "./scenario.js";
+import { loadRunner, type Runner } from "./scenario.js";
 import { Solver } from "./solve/solver.js";
 import { ownRules, versionsIn, type Version } from "./version.js";
 
@@ -31,13 +30,13 @@ export async function diffRuleSets(
   for (const tool of new Set(names)) {
     const [old, now] = [oldOf(tool), newOf(tool)];
     const runners = new Map<Version, Promise<Runner>>();
-    const run: Search["run"] = async (version, scenario) => {
-      if (!runners.has(version)) runners.set(version, load(version, tool));
-      return (await (runners.get(version) as Promise<Runner>))(tool, scenario);
+    const runnerOf = (version: Version): Promise<Runner> => {
+      if (!runners.has(version)) runners.set(version, loadRunner(version, tool));
+      return runners.get(version) as Promise<Runner>;
     };
     const ask = (direction: Direction, harder: Version, softer: Version): Promise<Finding> => {
       const suspects = ownRules(harder, softer);
-      return answer(direction, { harder, softer, suspects, run, solver }, timeoutMs);
+      return answer(direction, { harder, softer, suspects, runnerOf, solver }, timeoutMs);
     };
     const [looser, stricter] = [await ask("looser", old, now), await ask("stricter", now, old)];
     diffs.push(judged(tool, looser, stricter, changesBetween(old, now)));
@@ -45,12 +44,6 @@ export async function diffRuleSets(
   const others = otherToolChanges(before, after);
   const none = { examples: [] };
   return others.length > 0 ? [...diffs, judged(OTHER_TOOLS, none, none, others)] : diffs;
-}
-
-async function load({ ir, tool }: Version, name: string): Promise<Runner> {
-  const { loadRuleSet } = await import("../../load-module.js");
-  const unmentioned = ir.unmentioned.filter((one) => one === name);
-  return runnerOf(ir, await loadRuleSet({ ...ir, tools: tool ? [tool] : [], unmentioned }));
 }
 
 function judged(

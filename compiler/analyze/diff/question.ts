@@ -2,6 +2,7 @@
 import type { RuleIr } from "../../check/ir.js";
 import { requestsOf } from "../../check/lookup.js";
 import { either } from "../../diagnostics/entry.js";
+import { countdown, OutOfTime, type Countdown } from "./countdown.js";
 import { exampleOf, findExamples, type Search } from "./find-examples.js";
 import type { Direction, Example } from "./report.js";
 import { encodeVersion, worldOf } from "./solve/outcome.js";
@@ -14,8 +15,13 @@ export interface Finding {
   readonly doubt?: string;
 }
 
-type Miss = "nothing" | "out of time";
-type Step = (remainingMs: () => number) => Promise<Finding | Miss>;
+const DOUBTS = {
+  "out of time": "the solver ran out of time, which --timeout raises",
+  "too large": "the rules are too large to solve",
+};
+
+type Miss = "nothing" | keyof typeof DOUBTS;
+type Step = (remainingMs: Countdown) => Promise<Finding | Miss>;
 
 export async function answer(
   direction: Direction,
@@ -30,10 +36,10 @@ export async function answer(
   const proves =
     (a: Version, b: Version): Step =>
     async (remainingMs) => {
-      const world = worldOf(new Problem());
+      const world = worldOf(new Problem(undefined, remainingMs));
       const goal = `(> ${encodeVersion(world, a).rank} ${encodeVersion(world, b).rank})`;
       world.lists.stateFacts();
-      await solver.load(world.problem);
+      solver.load(world.problem);
       const proof = await solver.check([goal], remainingMs());
       return proof === "unsat" ? { examples: [] } : proof === "sat" ? "nothing" : "out of time";
     };
@@ -47,56 +53,52 @@ export async function answer(
       const examples = found.map((one) => exampleOf(one, direction === "looser"));
       return examples.length > 0 ? { examples } : miss;
     };
+  const ifSampled =
+    (step: Step): Step =>
+    async (remainingMs) =>
+      !changed && takesSamples([harder, softer], remainingMs) ? step(remainingMs) : "nothing";
 
-  try {
-    // The cheapest first. What holds between the edited rules alone holds with the others too.
-    const steps = [
-      shows({ width: 2, usesSamples: true }),
-      proves({ ...harder, rules: suspects }, { ...softer, rules: ownRules(softer, harder) }),
-      ...(harder.rules.length > suspects.length ? [proves(harder, softer)] : []),
-      ...(!changed && takesSamples(harder, softer)
-        ? [shows({ width: 5, usesSamples: true }), shows({ width: 2, usesSamples: false })]
-        : []),
-      shows({ width: 5, usesSamples: false }),
-    ];
-    const result = await firstFinding(steps, timeoutMs);
-    if (typeof result !== "string") return result;
-    const doubt =
-      changed ??
-      (result === "out of time"
-        ? "the solver ran out of time, which --timeout raises"
-        : whyUnproved(harder, suspects));
-    return { examples: [], doubt };
-  } catch (error) {
-    if (error instanceof TooLarge)
-      return { examples: [], doubt: "the rules are too large to solve" };
-    throw error;
-  }
+  // The cheapest first. What holds between the edited rules alone holds with the others too.
+  const steps = [
+    shows({ width: 2, usesSamples: true }),
+    proves({ ...harder, rules: suspects }, { ...softer, rules: ownRules(softer, harder) }),
+    ...(harder.rules.length > suspects.length ? [proves(harder, softer)] : []),
+    ifSampled(shows({ width: 5, usesSamples: true })),
+    ifSampled(shows({ width: 2, usesSamples: false })),
+    shows({ width: 5, usesSamples: false }),
+  ];
+  const result = await firstFinding(steps, timeoutMs);
+  if (typeof result !== "string") return result;
+  const doubt = changed ?? (result === "nothing" ? whyUnproved(harder, suspects) : DOUBTS[result]);
+  return { examples: [], doubt };
 }
 
 /** Each step has a share of the time. Those that need more then share what the others have left. */
 async function firstFinding(steps: readonly Step[], timeoutMs: number): Promise<Finding | Miss> {
-  const countdown = (ms: number): (() => number) => {
-    const until = performance.now() + ms;
-    return () => until - performance.now();
-  };
   const remainingMs = countdown(timeoutMs);
-  let open = steps;
+  let [open, miss]: [readonly Step[], Miss] = [steps, "nothing"];
   for (const isRetry of [false, true]) {
     const unfinished: Step[] = [];
     for (const [i, step] of open.entries()) {
       const share = isRetry ? remainingMs() / (open.length - i) : timeoutMs / 5;
-      const result = await step(countdown(Math.min(share, remainingMs())));
+      const result = await step(countdown(Math.min(share, remainingMs()))).catch(missOf);
       if (typeof result !== "string") return result;
       if (result === "out of time") unfinished.push(step);
+      if (result === "too large") miss = result;
     }
     open = unfinished;
   }
-  return open.length > 0 ? "out of time" : "nothing";
+  return open.length > 0 ? "out of time" : miss;
 }
 
-function takesSamples(...versions: readonly Version[]): boolean {
-  const world = worldOf(new Problem({ width: 1, usesSamples: true }));
+function missOf(error: unknown): Miss {
+  if (error instanceof OutOfTime) return "out of time";
+  if (error instanceof TooLarge) return "too large";
+  throw error;
+}
+
+function takesSamples(versions: readonly Version[], remainingMs: Countdown): boolean {
+  const world = worldOf(new Problem({ width: 1, usesSamples: true }, remainingMs));
   for (const version of versions) encodeVersion(world, version);
   return world.problem.sampled.size > 0;
 }

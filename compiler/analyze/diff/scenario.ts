@@ -2,11 +2,13 @@
 import { ActionRuntime } from "../../../runtime/action-runtime.js";
 import { inProcess } from "../../../runtime/execute/in-process.js";
 import type { Outcome, Reason } from "../../../runtime/reason.js";
-import { sourceNames, type RuleSet } from "../../../runtime/rule-set.js";
+import { sourceNames } from "../../../runtime/rule-set.js";
 import { permanent, type Lookup, type SourceAdapter } from "../../../runtime/source.js";
 import { isObject, type Fields } from "../../../runtime/values/read.js";
-import type { RuleSetIr } from "../../check/ir.js";
+import { interrupted, OutOfTime, type Countdown } from "./countdown.js";
 import { lookupKey } from "./lookup-key.js";
+import { STOPS, stoppable } from "./stoppable.js";
+import type { Version } from "./version.js";
 
 export interface Answer {
   readonly key: string;
@@ -30,10 +32,13 @@ export interface Run {
   readonly readsClock: boolean;
 }
 
-export type Runner = (tool: string, scenario: Scenario) => Promise<Run>;
+export type Runner = (scenario: Scenario, remainingMs: Countdown) => Promise<Run>;
 
 /** It runs one scenario at a time. */
-export function runnerOf(ir: RuleSetIr, rules: RuleSet): Runner {
+export async function loadRunner({ ir, tool }: Version, name: string): Promise<Runner> {
+  const { loadRuleSet } = await import("../../load-module.js");
+  const unmentioned = ir.unmentioned.filter((one) => one === name);
+  const rules = await loadRuleSet({ ...ir, tools: tool ? [stoppable(tool)] : [], unmentioned });
   let [scenario, asked, readsClock] = [{} as Scenario, [] as Run["asked"][number][], false];
   const source: SourceAdapter = {
     lookup(lookup, values) {
@@ -53,9 +58,14 @@ export function runnerOf(ir: RuleSetIr, rules: RuleSet): Runner {
     now: () => ((readsClock = true), scenario.now),
     store: inProcess,
   });
-  return async (tool, given) => {
+  return async (given, remainingMs) => {
     [scenario, asked, readsClock] = [given, [], false];
-    const { outcome, reasons } = await rail.decide(tool, given.args, given.ctx);
+    const ctx = Object.defineProperty({ ...given.ctx }, STOPS, { get: () => remainingMs() <= 0 });
+    const { outcome, reasons } = await interrupted(remainingMs, () =>
+      rail.decide(name, given.args, ctx),
+    );
+    // A run that was stopped has a made-up outcome.
+    if (remainingMs() <= 0) throw new OutOfTime();
     return { outcome, reasons, asked, readsClock };
   };
 }

@@ -9,14 +9,15 @@ const MAX_RENAMED_LENGTH = 12;
 
 type Path = readonly (string | number)[];
 
-export async function tidied(
+/** Offers ever tidier scenarios to `takes`, each built on the last that it took. */
+export async function tidyUp(
   scenario: Scenario,
   literals: ReadonlySet<string>,
-  decidesAlike: (scenario: Scenario) => Promise<boolean>,
-): Promise<Scenario> {
+  takes: (scenario: Scenario) => Promise<boolean>,
+): Promise<void> {
   let best = scenario;
   const keep = async (candidate: unknown): Promise<boolean> => {
-    const isKept = await decidesAlike(candidate as Scenario);
+    const isKept = await takes(candidate as Scenario);
     if (isKept) best = candidate as Scenario;
     return isKept;
   };
@@ -47,7 +48,6 @@ export async function tidied(
     if (await keep(rebuilt(best, (value) => (value === text ? `${stem}-${count}` : value))))
       counts.set(stem, count);
   }
-  return best;
 }
 
 /** The fields and elements of the arguments, the context and the rows, outer ones first. */

@@ -46,7 +46,9 @@ export function encodeAggregate(
   if (operation === "isUnique") {
     const elements = elementsOf(list) ?? [];
     const repeats = elements.flatMap(({ present, result }, i) =>
-      elements.slice(0, i).map((earlier) => and(present, `(= ${earlier.result} ${result})`)),
+      elements
+        .slice(0, i)
+        .map((earlier) => problem.name("Bool", and(present, `(= ${earlier.result} ${result})`))),
     );
     return truth(not(or(`(> ${lists.length(list)} ${elements.length})`, ...repeats)));
   }

@@ -43,6 +43,7 @@ export class Encoder {
   /** Each is true where an ordering of numbers or times is met exactly. */
   readonly boundaries = new Set<Term>();
   readonly #lets = new Map<LetValue, Encoded>();
+  readonly #macros = new Map<Expr, Map<string, Encoded>>();
 
   constructor(
     readonly world: World,
@@ -187,8 +188,18 @@ export class Encoder {
       case "call":
         return this.strictly(expr.args, scope, (values) => encodeOperation(this, expr, values));
       case "macro":
-        return encodeMacro(this, expr, scope);
+        return this.#macro(expr, scope);
     }
+  }
+
+  /** One that does not read an outer macro's element is the same for each of them. */
+  #macro(expr: ExprOf<"macro">, scope: Scope): Encoded {
+    // Without the macro's name, so that `count` and `exists` of one test share what is known of it.
+    const key = this.fingerprints.ofExpr({ ...expr, macro: "all" }, scope);
+    const known = this.#macros.get(expr) ?? new Map<string, Encoded>();
+    const encoded = known.get(key) ?? encodeMacro(this, expr, key, scope);
+    this.#macros.set(expr, known.set(key, encoded));
+    return encoded;
   }
 
   #logic({ operator, operands }: ExprOf<"logic">, scope: Scope): Encoded {

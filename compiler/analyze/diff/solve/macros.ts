@@ -6,10 +6,14 @@ import { and, implies, ite, not, or, type Term } from "./smt.js";
 
 type Body = (element: Term, index: Term) => Encoded;
 
-export function encodeMacro(encoder: Encoder, expr: ExprOf<"macro">, scope: Scope): Encoded {
-  const { lists, fingerprints } = encoder;
-  // Without the macro's name, so that `count` and `exists` of one test share what is known of it.
-  const key = fingerprints.ofExpr({ ...expr, macro: "all" }, scope);
+/** `key` must tell this range and body from any other. */
+export function encodeMacro(
+  encoder: Encoder,
+  expr: ExprOf<"macro">,
+  key: string,
+  scope: Scope,
+): Encoded {
+  const { lists } = encoder;
   const body: Body = (element, index) => {
     const inner = new Map(scope).set(expr.element, expr.pairs ? lists.item(element, "1") : element);
     if (expr.key)

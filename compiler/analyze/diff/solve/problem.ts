@@ -7,6 +7,7 @@ import { toInstant } from "../../../../runtime/values/instant.js";
 import { compare } from "../../../../runtime/values/compare.js";
 import { size } from "../../../../runtime/values/collections.js";
 import { numberText, parseNumber } from "../../../../runtime/values/number.js";
+import { OutOfTime, type Countdown } from "../countdown.js";
 import { int, is, not, or, real, string, type Sort, type Term } from "./smt.js";
 import { THEORY } from "./theory.js";
 
@@ -80,7 +81,10 @@ export class Problem {
   readonly #names = new Map<string, Term>();
 
   /** Without `bounds` it is to prove. */
-  constructor(readonly bounds?: Bounds) {}
+  constructor(
+    readonly bounds?: Bounds,
+    private readonly remainingMs: Countdown = () => Infinity,
+  ) {}
 
   get findsExample(): boolean {
     return this.bounds !== undefined;
@@ -99,6 +103,8 @@ export class Problem {
 
   /** A short name for the term. The same term always gets the same one. */
   name(sort: Sort, term: Term): Term {
+    // Nested macros can multiply the work without a new term to count.
+    if (this.remainingMs() <= 0) throw new OutOfTime();
     if (!term.startsWith("(")) return term;
     return this.#named(term, (name) => `(define-fun ${name} () ${sort} ${term})`);
   }

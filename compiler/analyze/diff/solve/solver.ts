@@ -1,37 +1,34 @@
+import { inTime } from "../countdown.js";
 import type { Problem } from "./problem.js";
 import { parse, type SExpression, type Term } from "./smt.js";
+import { startZ3, type Z3 } from "./z3.js";
 
 export type Answer = "sat" | "unsat" | "unknown";
 
-interface Wasm {
-  readonly HEAPU8: Uint8Array;
-  readonly _async_Z3_eval_smtlib2_string: unknown;
-  _malloc(bytes: number): number;
-  _free(address: number): void;
-  async_call(work: unknown, ...parameters: unknown[]): Promise<string>;
-}
-
-export class SolverMissing extends Error {}
+/** Z3 heeds its timeout only while it searches, and not always then. This much later it is killed. */
+const GRACE_MS = 2_000;
 
 /** Z3, on one problem at a time. It is loaded when first asked. */
 export class Solver {
-  #run: Promise<(script: string) => Promise<string>> | undefined;
-  #isPushed = false;
+  #z3: Promise<Z3> | undefined;
+  #script = "";
+  #isLoaded = false;
+  #limitMs = 0;
 
-  async load(problem: Problem): Promise<void> {
-    this.#isPushed = false;
-    await this.#ask(`(reset)\n${problem.script}`);
+  load(problem: Problem): void {
+    [this.#script, this.#isLoaded] = [problem.script, false];
   }
 
   async check(goals: readonly Term[], timeoutMs: number): Promise<Answer> {
+    if (timeoutMs <= 0) return "unknown";
     const script = [
-      this.#isPushed ? "(pop)" : "",
-      `(push) (set-option :timeout ${Math.max(1, Math.ceil(timeoutMs))})`,
+      this.#isLoaded ? "(pop)" : `(reset)\n${this.#script}`,
+      `(push) (set-option :timeout ${Math.ceil(timeoutMs)})`,
       ...goals.map((goal) => `(assert ${goal})`),
       "(check-sat) (set-option :timeout 4294967295)",
     ];
-    this.#isPushed = true;
-    const [answer] = await this.#ask(script.join("\n"));
+    [this.#isLoaded, this.#limitMs] = [true, timeoutMs + GRACE_MS];
+    const [answer] = (await inTime(this.#ask(script.join("\n")))) ?? [];
     return answer === "sat" || answer === "unsat" ? answer : "unknown";
   }
 
@@ -42,29 +39,14 @@ export class Solver {
   }
 
   async #ask(script: string): Promise<SExpression[]> {
-    const answers = parse(await (await (this.#run ??= start()))(script));
+    const z3 = await (this.#z3 ??= startZ3());
+    const output = await z3(script, this.#limitMs).catch((error: unknown) => {
+      [this.#z3, this.#isLoaded] = [undefined, false];
+      throw error;
+    });
+    const answers = parse(output);
     const error = answers.find((answer) => Array.isArray(answer) && answer[0] === "error");
     if (error) throw new Error(`The solver refused a problem: ${String(error[1])}`);
     return answers;
   }
-}
-
-async function start(): Promise<(script: string) => Promise<string>> {
-  const { init } = await import("z3-solver").catch((cause: NodeJS.ErrnoException) => {
-    throw cause.code === "ERR_MODULE_NOT_FOUND" ? new SolverMissing() : cause;
-  });
-  const loaded = await init();
-  const [{ Z3 }, wasm] = [loaded, loaded.em as Wasm];
-  const context = Z3.mk_context(Z3.mk_config());
-  // Z3.eval_smtlib2_string leaves its text on the stack, where it is overwritten while a thread reads it.
-  return async (script) => {
-    const bytes = new TextEncoder().encode(`${script}\0`);
-    const address = wasm._malloc(bytes.length);
-    wasm.HEAPU8.set(bytes, address);
-    try {
-      return await wasm.async_call(wasm._async_Z3_eval_smtlib2_string, context, address);
-    } finally {
-      wasm._free(address);
-    }
-  };
 }
