@@ -110,8 +110,9 @@ export function oneLine(text: string): string {
 function keysOf({ lookup, values, checked }: Question): Scalar[][] {
   const value = values[lookup.params.indexOf("value")];
   const sent = value ?? (values.length === 1 ? values[0] : undefined);
+  if (Array.isArray(sent)) return (sent as Scalar[]).map((key) => [key]);
   const preferred = value === undefined && checked !== undefined ? [checked] : [];
-  return sent === undefined ? [preferred] : [sent].flat().map((key) => [...preferred, key]);
+  return [sent === undefined ? preferred : [...preferred, sent as Scalar]];
 }
 
 function answerIn(

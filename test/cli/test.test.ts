@@ -209,6 +209,20 @@ describe("a rule is tested", () => {
   });
 });
 
+test("the fixture of the checked argument does not answer for the elements of a list", async () => {
+  const check = "{ source: db, query: 'SELECT 1 FROM banned WHERE sku IN :skus', expect: absent }";
+  const rules = `tools: { t: { args: { skus: {}, id: { ground: { checks: [${check}] } } } } }`;
+  const call = "tool: t, args: { id: A, skus: [ok, bad] }";
+  const cases = caseFile(
+    `${call}, fixtures: { db: { by_value: { A: [], ok: [], bad: {} } } }, expect: block`,
+    `${call}, fixtures: { db: { by_value: { A: [] } } }, expect: allow`,
+  );
+  const { found } = await findings(rules, cases);
+  expect(placed(found.filter(({ severity }) => severity === "error"))).toEqual([
+    "4 missing_fixture",
+  ]);
+});
+
 test("a real Source is asked only with --live-sources, once for each lookup", async () => {
   const { url, requests } = await serve(({ url }) =>
     url === "/A" ? [200, { id: "A" }] : [500, {}],
