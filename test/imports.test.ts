@@ -19,6 +19,7 @@ const parts = {
     "postgres-array",
     "mysql2",
     "@modelcontextprotocol/client",
+    "eventsource-parser",
   ],
   "runtime/store/": [
     "runtime/",

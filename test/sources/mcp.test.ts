@@ -1,7 +1,7 @@
 import { mcp } from "actionrail/mcp";
 import { connect } from "actionrail/sources";
 import { ActionRuntime } from "actionrail";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ruleSetOf, verdict } from "../support/rules.js";
 import { serve } from "../support/scratch.js";
 import { startMcp, textResult } from "../support/servers/web.js";
@@ -65,7 +65,7 @@ test("a declared Source fills its arguments from the call, as data", async () =>
   expect([...tokens]).toEqual(["Bearer t"]);
 });
 
-test("structured output comes before text, and a rounded id matches nothing", async () => {
+test("structured output comes before text, unless it is that text with its numbers rounded", async () => {
   expect(
     await on(
       { ...textResult('{"owner": "text"}'), structuredContent: { owner: "data" } },
@@ -73,15 +73,69 @@ test("structured output comes before text, and a rounded id matches nothing", as
     ),
   ).toBe("allow");
   const structuredContent = { owner: 2 ** 53 };
-  expect(await on({ content: [], structuredContent }, owned("9007199254740992"))).toBe(
-    "block: evaluation_error",
-  );
+  expect(await on({ content: [], structuredContent }, owned("9007199254740993"))).toBe(FAILED);
   expect(
     await on(
       { ...textResult('{"owner": 9007199254740993}'), structuredContent },
       owned("9007199254740993"),
     ),
   ).toBe("allow");
+});
+
+describe.each([
+  ["JSON", "application/json", (message) => message],
+  ["a JSON batch", "application/json; charset=utf-8", (message) => `[${message}]`],
+  [
+    "an event stream",
+    "text/event-stream",
+    (message) =>
+      `: hello\r\nid: 1\r\ndata:\r\n\r\n` +
+      `event: other\ndata: ${message.replace(/"result".*/, '"result":{"structuredContent":{}}}')}\n\n` +
+      `data: {"jsonrpc":"2.0","id":999,"result":{"structuredContent":{}}}\n\n` +
+      `event: message\r\ndata: ${message.replace(",", ",\r\ndata: ")}\r\n\r\n`,
+  ],
+])("an answer in %s", (_, type, frame) => {
+  /** Byte by byte, and a stream is left open. */
+  function answering(fields, match, encoding = "utf8") {
+    const intercept = (_, response, body) => {
+      const { id, method } = JSON.parse(body);
+      if (method !== "tools/call") return false;
+      const message = `{"jsonrpc":"2.0","id":${id},"result":{"resultType":"complete",${fields}}}`;
+      response.writeHead(200, { "content-type": type });
+      for (const byte of Buffer.from(frame(message), encoding)) response.write(Buffer.of(byte));
+      return type === "text/event-stream" || response.end();
+    };
+    return on(undefined, { match: [{ column: "a", ...match }] }, {}, { intercept });
+  }
+  const data = (json, text = "Found.") =>
+    `"content":${JSON.stringify(textResult(text).content)},"structuredContent":${json}`;
+
+  test("keeps its digits", async () => {
+    const [almost, id] = ['{"a":99.999999999999999999}', '{"a":9007199254740993}'];
+    const enough = { op: "gte", value: 100 };
+    expect(await answering(data('{"a":100}'), enough)).toBe("allow");
+    expect(await answering(data(almost), enough)).toBe(FAILED);
+    expect(await answering(data(almost, '{"a":100}'), enough)).toBe(FAILED);
+    expect(await answering(data('{"a":100}', almost), enough)).toBe(FAILED);
+    expect(await answering(data(id), { value: "9007199254740993" })).toBe("allow");
+    expect(await answering(data(id), { value: "9007199254740992" })).toBe(FAILED);
+  });
+
+  test("has no key with two values", async () => {
+    const ok = { value: "ok" };
+    expect(await answering(data('{"a":"frozen","a":"ok"}'), ok)).toBe(UNAVAILABLE);
+    expect(await answering(`"isError":true,"isError":false,${data('{"a":"ok"}')}`, ok)).toBe(
+      UNAVAILABLE,
+    );
+  });
+
+  test("is UTF-8", async () => {
+    const [json, other] = ['{"a":"Jörg"}', { op: "ne", value: "Jörg" }];
+    for (const fields of [data(json), JSON.stringify(textResult(json)).slice(1, -1)]) {
+      expect(await answering(fields, other)).toBe(FAILED);
+      expect(await answering(fields, other, "latin1")).toBe(UNAVAILABLE);
+    }
+  });
 });
 
 test.each([

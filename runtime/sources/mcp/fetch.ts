@@ -2,6 +2,7 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { fetch, type Dispatcher } from "undici";
 import { MAX_ANSWER_BYTES, SourceError, tooManyBytes } from "../../source.js";
 import type { Endpoint } from "../http/endpoint.js";
+import type { Reply } from "./reply.js";
 
 /** A result usually stands twice in its message: as data, and as escaped text. */
 const MAX_MESSAGE_BYTES = 3 * MAX_ANSWER_BYTES;
@@ -11,6 +12,7 @@ export function guardedFetch(
   endpoint: Endpoint,
   dispatcher: Dispatcher,
   onOverflow: (error: Error) => void,
+  onToolReply: (reply: Reply) => void,
 ): FetchLike {
   return async (url, init) => {
     // The stream for a server's own messages is optional, and would keep the process alive.
@@ -30,9 +32,13 @@ export function guardedFetch(
       await response.body?.cancel();
       throw new SourceError(`the server answered with status ${response.status}`);
     }
+    const { id, method } = JSON.parse(request.body) as { id?: unknown; method?: unknown };
+    const reply: Reply = { id, contentType: response.headers.get("content-type"), chunks: [] };
+    if (method === "tools/call") onToolReply(reply);
     let bytes = 0;
     const meter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
+        reply.chunks.push(chunk);
         if ((bytes += chunk.length) <= MAX_MESSAGE_BYTES) return controller.enqueue(chunk);
         onOverflow(tooManyBytes());
         controller.error(tooManyBytes());

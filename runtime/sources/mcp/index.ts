@@ -83,7 +83,7 @@ function fill(template: unknown, lookup: Lookup, values: readonly Bound[]): unkn
   return value;
 }
 
-/** Structured output comes first. The SDK has rounded its numbers, so text that says the same is better still. */
+/** Structured output comes first. If it is only the text with its numbers rounded, the text is better. */
 function bodyOf({ isError, structuredContent, content }: CallToolResult): unknown {
   if (isError) throw new SourceError("the tool reported an error");
   const [only, ...others] = content;
@@ -91,7 +91,7 @@ function bodyOf({ isError, structuredContent, content }: CallToolResult): unknow
   if (Buffer.byteLength(text ?? JSON.stringify(structuredContent ?? "")) > MAX_ANSWER_BYTES)
     throw tooManyBytes();
   if (structuredContent !== undefined)
-    return text !== undefined && saysTheSame(text, structuredContent)
+    return text !== undefined && roundsTo(text, structuredContent)
       ? parseAnswer(text)
       : structuredContent;
   if (text === undefined)
@@ -99,9 +99,9 @@ function bodyOf({ isError, structuredContent, content }: CallToolResult): unknow
   return parseAnswer(text);
 }
 
-function saysTheSame(text: string, data: unknown): boolean {
+function roundsTo(text: string, data: unknown): boolean {
   try {
-    return isDeepStrictEqual(JSON.parse(text), data);
+    return isDeepStrictEqual(parseAnswer(JSON.stringify(JSON.parse(text))), data);
   } catch {
     return false;
   }

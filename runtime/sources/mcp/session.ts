@@ -8,6 +8,7 @@ import { permanent } from "../../source.js";
 import type { Endpoint } from "../http/endpoint.js";
 import type { Connection } from "../pool.js";
 import { guardedFetch } from "./fetch.js";
+import { structuredContentOf, type Reply } from "./reply.js";
 
 export interface McpSettings {
   readonly endpoint: Endpoint;
@@ -26,6 +27,7 @@ export class Session implements Connection {
   );
   readonly #agent: Agent;
   #failure: Error | undefined;
+  #reply: Reply | undefined;
 
   constructor(private readonly settings: McpSettings) {
     this.#agent = new Agent(settings.ca === undefined ? {} : { connect: { ca: settings.ca } });
@@ -33,7 +35,12 @@ export class Session implements Connection {
 
   open(): Promise<void> {
     const { endpoint, tool, requireReadOnly, timeoutMs: timeout } = this.settings;
-    const fetch = guardedFetch(endpoint, this.#agent, (error) => this.destroy(error));
+    const fetch = guardedFetch(
+      endpoint,
+      this.#agent,
+      (error) => this.destroy(error),
+      (reply) => (this.#reply = reply),
+    );
     return this.#guarded(async () => {
       await this.#client.connect(new StreamableHTTPClientTransport(endpoint.url, { fetch }), {
         timeout,
@@ -49,7 +56,12 @@ export class Session implements Connection {
 
   call(args: Record<string, unknown>): Promise<CallToolResult> {
     const { tool: name, timeoutMs: timeout } = this.settings;
-    return this.#guarded(() => this.#client.callTool({ name, arguments: args }, { timeout }));
+    return this.#guarded(async () => {
+      const result = await this.#client.callTool({ name, arguments: args }, { timeout });
+      const structuredContent = structuredContentOf(this.#reply);
+      this.#reply = undefined;
+      return { ...result, structuredContent };
+    });
   }
 
   async #guarded<T>(work: () => Promise<T>): Promise<T> {
