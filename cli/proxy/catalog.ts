@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { argumentsOf } from "../../runtime/adapters/discovery.js";
+import { argumentNames } from "../../runtime/adapters/argument-names.js";
 import type { Gate } from "../../runtime/adapters/gate.js";
 import { isObject, type Fields } from "../../runtime/values/read.js";
 
@@ -17,7 +17,7 @@ export class Catalog {
     const found = tools.map(({ name, inputSchema }) => ({ name, schema: inputSchema }));
     this.#arguments = new Map();
     this.gate.discover(found);
-    this.#arguments = new Map(found.map((tool) => [tool.name, argumentsOf(tool) ?? []]));
+    this.#arguments = new Map(found.map((tool) => [tool.name, argumentNames(tool.schema) ?? []]));
     this.stale = false;
   }
 

@@ -1,6 +1,5 @@
-import { jsonSchemaOf } from "../definition.js";
 import type { RuleSet } from "../rule-set.js";
-import { isObject } from "../values/read.js";
+import { argumentNames } from "./argument-names.js";
 
 export interface DiscoveredTool {
   /** As the model sees it. */
@@ -24,16 +23,6 @@ export function ruleNameOf(name: string, rules: RuleSet, { prefix = [] }: Adapte
   return !found || rules.tools.some(({ settings }) => settings.name === name)
     ? name
     : name.slice(found.length);
-}
-
-/** Undefined where the schema does not list them all. */
-export function argumentsOf({ schema }: DiscoveredTool): string[] | undefined {
-  const json = jsonSchemaOf(schema);
-  if (!isObject(json) || !isObject(json["properties"])) return undefined;
-  const composed = ["allOf", "anyOf", "oneOf", "$ref", "patternProperties"].some(
-    (key) => key in json,
-  );
-  return composed ? undefined : Object.keys(json["properties"]);
 }
 
 /** Each way in which a rule would protect nothing, without a word. */
@@ -60,7 +49,7 @@ export function findGaps(
       if (tool.interceptable === false && unruled === undefined) {
         return `\`${tool.name}\` runs where it cannot be stopped, so its rules would not apply. If that is meant, list it in \`without\`.`;
       }
-      const offered = argumentsOf(tool);
+      const offered = argumentNames(tool.schema);
       const lacking = needed.filter((argument) => offered?.includes(argument) === false);
       return lacking.map(
         (argument) =>

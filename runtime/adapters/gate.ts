@@ -7,13 +7,8 @@ import { execute, type ExecuteOptions, type Execution, type Host } from "../exec
 import type { Ledger } from "../execute/ledger.js";
 import { currentContext } from "../execute/trusted-context.js";
 import { Tool } from "../tool.js";
-import {
-  argumentsOf,
-  findGaps,
-  ruleNameOf,
-  type AdapterOptions,
-  type DiscoveredTool,
-} from "./discovery.js";
+import { argumentNames } from "./argument-names.js";
+import { findGaps, ruleNameOf, type AdapterOptions, type DiscoveredTool } from "./discovery.js";
 
 export type { AdapterOptions, DiscoveredTool };
 
@@ -61,7 +56,7 @@ export class Gate {
       table[name] ??= new Tool({ name, unruled: rules.unruled });
       return {
         settings: table[name].settings,
-        arguments: argumentsOf(tool),
+        arguments: argumentNames(tool.schema),
         interceptable: tool.interceptable !== false,
       };
     });

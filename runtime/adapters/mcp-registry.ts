@@ -1,6 +1,5 @@
 // Where both versions of the SDK keep a server's tools. Neither offers a public way to list them.
 import { internalsOf } from "../action-runtime.js";
-import { isObject } from "../values/read.js";
 import { ruleNameOf } from "./discovery.js";
 import { Gate, type AdapterOptions, type DiscoveredTool, type Rail } from "./gate.js";
 
@@ -8,7 +7,7 @@ import { Gate, type AdapterOptions, type DiscoveredTool, type Rail } from "./gat
 export type Handler = (...given: unknown[]) => unknown;
 
 interface Registered {
-  readonly inputSchema?: { readonly shape?: unknown };
+  readonly inputSchema?: object;
   readonly handler: Handler | { readonly createTask: Handler };
   /** What version 2 calls in place of `handler`. */
   readonly executor?: Handler;
@@ -89,11 +88,9 @@ function toolsOf({ _registeredTools: tools }: Registry): Record<string, Register
 }
 
 function describe([name, { inputSchema, handler }]: [string, Registered]): DiscoveredTool {
-  // Version 1 makes zod/mini and zod 3 objects, which cannot describe themselves.
-  const shape = inputSchema ? inputSchema.shape : {};
   return {
     name,
-    schema: isObject(shape) ? { properties: shape } : inputSchema,
+    schema: inputSchema ?? { properties: {} },
     // A task's effect comes after its handler has returned, and the locks are gone.
     interceptable: typeof handler === "function",
   };
