@@ -7,6 +7,9 @@ import { userName, warnOnce, whenStopped } from "./process.js";
 import { describeFileError } from "./read-text.js";
 import { UsageError } from "./usage-error.js";
 
+/** The least that Standard Webhooks allows. */
+const MIN_KEY_BYTES = 24;
+
 export interface ConsoleOptions {
   readonly store?: string;
   readonly host: string;
@@ -24,6 +27,7 @@ export function serveConsole({
   const [url, target] = [webAddress("--url", flags.url), webAddress("--notify", flags.notify)];
   if (url && url.href !== `${url.origin}/`)
     throw new UsageError("--url takes no path: the Console needs a host of its own");
+  const webhook = target && { target, key: signingKey() };
   return withStore(storeUrl, async (store) => {
     await store.ready();
     let running: RunningConsole;
@@ -36,10 +40,10 @@ export function serveConsole({
     }
     const [stopping, stopped] = [new AbortController(), whenStopped()];
     const announcing =
-      target &&
+      webhook &&
       announceHolds(
         store.notices,
-        { target, key: signingKey(), consoleUrl: running.url, warn: warnOnce },
+        { ...webhook, consoleUrl: running.url, warn: warnOnce },
         stopping.signal,
       );
     console.log(
@@ -66,14 +70,26 @@ function webAddress(flag: string, text: string | undefined): URL | undefined {
   return url;
 }
 
-/** `whsec_` marks base64, as the libraries of Standard Webhooks expect. */
 function signingKey(): Buffer {
   const given = process.env["ACTIONRAIL_NOTIFY_SECRET"];
-  if (given)
-    return given.startsWith("whsec_") ? Buffer.from(given.slice(6), "base64") : Buffer.from(given);
+  if (given !== undefined) return keyOf(given);
   const key = randomBytes(32);
   console.log(
     `Webhooks are signed with a new secret. To keep it, set ACTIONRAIL_NOTIFY_SECRET=whsec_${key.toString("base64")}`,
   );
+  return key;
+}
+
+/** `whsec_` marks base64, as the libraries of Standard Webhooks expect. */
+function keyOf(secret: string): Buffer {
+  const key = secret.startsWith("whsec_")
+    ? Buffer.from(secret.slice(6), "base64")
+    : Buffer.from(secret);
+  // Node passes over what is not base64, where a receiver would read another key or none.
+  if (key.length < MIN_KEY_BYTES || /^whsec_(?![A-Za-z\d+/]+={0,2}\s*$)/.test(secret)) {
+    throw new UsageError(
+      `ACTIONRAIL_NOTIFY_SECRET takes at least ${MIN_KEY_BYTES} bytes, as text or as whsec_ and base64. Unset it to get a new one`,
+    );
+  }
   return key;
 }

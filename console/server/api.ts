@@ -36,6 +36,8 @@ const page = filter.extend({
   limit: whole.pipe(z.number().min(1).max(1_000)).optional(),
 });
 const review = z.strictObject({ note: z.string().trim().max(2_000).optional() });
+/** A note in the URL would be lost. */
+const noQuery = valid("query", z.strictObject({}));
 const toolKey = z.strictObject({ agent: name, name });
 
 export function apiRoutes(store: SqlStore): Hono<SignedIn> {
@@ -47,7 +49,7 @@ export function apiRoutes(store: SqlStore): Hono<SignedIn> {
     .get("/me", (c) => c.json(c.get("holder")))
 
     .get("/approvals", async (c) => c.json({ ...(await overview.reviews()), now: new Date() }))
-    .post("/approvals/:id/:verb{approve|reject}", valid("json", review), async (c) => {
+    .post("/approvals/:id/:verb{approve|reject}", noQuery, valid("json", review), async (c) => {
       const status = c.req.param("verb") === "approve" ? "approved" : "rejected";
       const by = c.get("holder").name;
       const before = await store.settle(c.req.param("id"), status, { by, ...c.req.valid("json") });

@@ -3,6 +3,8 @@ import { HTTPException } from "hono/http-exception";
 import { validator } from "hono/validator";
 import type { z } from "zod";
 
+const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
+
 type Checked<Part extends string, Schema extends z.ZodType> = MiddlewareHandler<
   Env,
   string,
@@ -14,7 +16,16 @@ export function valid<Part extends "json" | "query", Schema extends z.ZodType>(
   part: Part,
   schema: Schema,
 ): Checked<Part, Schema> {
-  return validator(part, (value) => {
+  return validator(part, async (value, c) => {
+    // Hono takes a body of any other type for `{}`.
+    if (
+      part === "json" &&
+      !JSON_TYPE.test(c.req.header("content-type") ?? "") &&
+      (await c.req.text())
+    )
+      throw new HTTPException(415, {
+        message: "Send the body as JSON, with Content-Type: application/json.",
+      });
     const { data, error } = schema.safeParse(value);
     const [issue] = error?.issues ?? [];
     if (!issue) return data;

@@ -45,6 +45,13 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     expect(shown).toMatch(/^amount\s+500[^]*account\s+redacted$/);
   });
 
+  test("a queue that is cut short says how many calls wait", async () => {
+    const { page, link, refund } = await open();
+    for (let i = 0; i < 203; i++) await refund(500 + i);
+    await page.goto(link);
+    await page.getByText("Showing 200 of 203 waiting calls.").waitFor();
+  });
+
   test("a held call goes from the agent, through a named reviewer on a phone, to its effect", async () => {
     const { page, origin, tokens, refund, effects } = await open(PHONE);
     await page.goto(origin);

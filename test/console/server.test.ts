@@ -17,6 +17,7 @@ const READS = [
   "coverage",
   "agents",
 ].map((path) => `/api/${path}`);
+const KEY = "a key of exactly 24 byte";
 const PATIENT = { timeout: 20_000 };
 
 test("everything under /api/ needs a sign-in, which the printed link gives", async () => {
@@ -80,6 +81,44 @@ test("bad input names its cause", async () => {
     });
 });
 
+test.each([
+  "",
+  "whsec_",
+  "whsec_====",
+  `whsec_${btoa(KEY.slice(1))}`,
+  `whsec_${"a!".repeat(40)}`,
+  "hunter2",
+])("the webhook secret %j is a usage error", { timeout: 10_000 }, async (secret) => {
+  const { code, stdout, stderr } = await cli(
+    ["console", "--port", "0", "--notify", (await serve(() => [200, "ok"])).url],
+    { cwd: folderWith(), env: { ACTIONRAIL_NOTIFY_SECRET: secret } },
+  );
+  expect([code, stdout]).toEqual([2, ""]);
+  expect(stderr).toContain("ACTIONRAIL_NOTIFY_SECRET");
+  expect(stderr).not.toContain("hunter2");
+});
+
+test("a note that would not be read settles nothing", async () => {
+  const place = sqlitePlace();
+  const [{ ask, json }, { refund }] = [await startConsole(place), await startAgent(place)];
+  const path = `/api/approvals/${(await refund(500)).approvalId}/reject`;
+  const as = (type) => ({ method: "POST", headers: { "content-type": type } });
+  const form = as("application/x-www-form-urlencoded");
+  for (const init of [form, as("text/plain"), as("")])
+    expect((await ask(path, { ...init, body: { note: "why" } })).status).toBe(415);
+  expect((await ask(`${path}?note=why`, form)).status).toBe(400);
+  expect((await json("/api/approvals")).total).toBe(1);
+  expect((await ask(path, form)).status).toBe(200);
+});
+
+test("a queue that is cut short gives its total", async () => {
+  const place = sqlitePlace();
+  const [{ json }, { refund }] = [await startConsole(place), await startAgent(place)];
+  for (let i = 0; i < 203; i++) await refund(500 + i);
+  const { total, pending } = await json("/api/approvals");
+  expect([total, pending.length]).toEqual([203, 200]);
+});
+
 onEachStore((fresh) => {
   test("of two reviewers one settles a call, under their name, and a viewer cannot", async () => {
     const place = await fresh();
@@ -134,7 +173,7 @@ onEachStore((fresh) => {
     const start = () =>
       startConsole(place, ["--notify", "${env:HOOK}"], {
         HOOK: url,
-        ACTIONRAIL_NOTIFY_SECRET: `whsec_${btoa("key")}`,
+        ACTIONRAIL_NOTIFY_SECRET: `whsec_${btoa(KEY)}`,
       });
     const [first, { refund }] = [await start(), await startAgent(place)];
     const { approvalId } = await refund(500, { memo: HOSTILE });
@@ -157,7 +196,7 @@ onEachStore((fresh) => {
     const [{ headers, body }] = arrived;
     const signed = `${approvalId}.${headers["webhook-timestamp"]}.${body}`;
     expect(headers["webhook-signature"]).toBe(
-      `v1,${createHmac("sha256", "key").update(signed).digest("base64")}`,
+      `v1,${createHmac("sha256", KEY).update(signed).digest("base64")}`,
     );
     const { text, blocks, data } = JSON.parse(body);
     expect(data.report.args).toEqual({ amount: 500, memo: HOSTILE });

@@ -92,7 +92,8 @@ function Waiting({
       ))}
       {total > pending.length && (
         <small>
-          {count(total - pending.length, "more call")} will move up as these are settled.
+          Showing {count(pending.length)} of {count(total, "waiting call")}. The rest move up as
+          these are settled.
         </small>
       )}
     </div>
