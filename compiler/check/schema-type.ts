@@ -1,4 +1,4 @@
-import { unescape } from "node:querystring";
+import { referredTo } from "../../runtime/schema-reference.js";
 import { isJsonObject } from "../read/definitions.js";
 import { inferredType, listOf, sharedDemands, unknownType, type Type } from "./types.js";
 
@@ -47,7 +47,7 @@ function typeWithin(root: unknown, levels: number): Type | undefined {
   }
 
   function follow(reference: string, depth: number): Type {
-    const target = resolve(root, reference);
+    const target = referredTo(root, reference);
     // Options are enforced, and cost little, so no limit drops them.
     const options = isJsonObject(target) ? enumType(target) : undefined;
     if (options) return options;
@@ -70,17 +70,6 @@ function typeWithin(root: unknown, levels: number): Type | undefined {
 
   const type = convert(root, 0);
   return referred > MAX_REFERRED_SCHEMAS ? undefined : type;
-}
-
-function resolve(root: unknown, reference: string): unknown {
-  if (!/^#(?:\/|$)/.test(reference)) return undefined;
-  let target = root;
-  for (const step of unescape(reference).split("/").slice(1)) {
-    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    const container = typeof target === "object" && target !== null ? (target as Schema) : {};
-    target = Object.hasOwn(container, key) ? container[key] : undefined;
-  }
-  return target;
 }
 
 function listAt(schema: Schema, key: string): unknown[] {

@@ -1,6 +1,6 @@
 // A name too few would stop an agent whose rules are right, so what is in doubt gives no list at all.
 import { jsonSchemaOf } from "../definition.js";
-import { own } from "../values/fields.js";
+import { referredTo } from "../schema-reference.js";
 import { isObject, type Fields } from "../values/read.js";
 
 /** What zod 3, zod 4 and zod/mini have in common. */
@@ -49,17 +49,12 @@ function listedIn(root: unknown): string[] | undefined {
 
   function namesOf(part: Fields): string[] | undefined {
     const { properties, allOf = [], anyOf = [], oneOf = [], $ref } = part;
-    const lists = [allOf, anyOf, oneOf, $ref === undefined ? [] : [target($ref)]].flat().map(visit);
+    const referred = $ref === undefined ? [] : [referredTo(root, $ref)];
+    const lists = [allOf, anyOf, oneOf, referred].flat().map(visit);
     if (isObject(properties)) lists.unshift(Object.keys(properties));
     if (lists.length === 0 || lists.includes(undefined)) return undefined;
     const dependent = [part["dependentSchemas"], part["dependencies"]].filter(isObject);
     const conditional = [part["then"], part["else"], ...dependent.flatMap(Object.values<unknown>)];
     return [...new Set([...lists, ...conditional.map(visit)].flatMap((names) => names ?? []))];
-  }
-
-  function target(ref: unknown): unknown {
-    const [start, ...steps] = String(ref).split("/");
-    if (start !== "#") return undefined;
-    return steps.reduce((at, step) => (at instanceof Object ? own(at, step) : undefined), root);
   }
 }
