@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { ActionRuntime } from "../runtime/action-runtime.js";
 import { Gate } from "../runtime/adapters/gate.js";
@@ -7,12 +8,16 @@ import { readContext } from "./context-flags.js";
 import { loadRules } from "./load-rules.js";
 import { openStore } from "./open-store.js";
 import { warnOnce, whenStopped } from "./process.js";
+import type { Guard } from "./proxy/call.js";
 import { Catalog } from "./proxy/catalog.js";
 import { listen } from "./proxy/http-server.js";
 import { STDIO_LIMITS } from "./proxy/peer.js";
-import { Relay, type Guard } from "./proxy/relay.js";
+import { Relay } from "./proxy/relay.js";
 import { listTools, upstreamOf, type Connect } from "./proxy/upstream.js";
 import { UsageError } from "./usage-error.js";
+
+/** How long a proxy that is told to stop waits for the calls that hold locks. */
+const DRAIN_MS = 10_000;
 
 export interface ProxyOptions {
   readonly ctx?: readonly string[];
@@ -25,6 +30,7 @@ export interface ProxyOptions {
   readonly port?: number;
   readonly host: string;
   readonly wait: number;
+  readonly linger: number;
   readonly elicit?: boolean;
   readonly prefix?: readonly string[];
   readonly without?: readonly string[];
@@ -45,7 +51,7 @@ export async function proxy(
     const onStoreError = ({ message }: Error): void => warnOnce(`the store failed: ${message}`);
     rail = new ActionRuntime(loaded.rules, { ...loaded.options, store, mode, agent, onStoreError });
     const gate = new Gate(rail, options);
-    const catalog = new Catalog(gate);
+    const catalog = new Catalog(gate, loaded.ir);
     const [tools] = await Promise.all([listTools(connect), store.ready()]);
     catalog.update(tools);
     const guard = {
@@ -53,6 +59,8 @@ export async function proxy(
       catalog,
       ctx,
       waitMs: options.wait * 1000,
+      lingerMs: options.linger * 1000,
+      exiting: exitingSignal(),
       elicitations: options.elicit ? new Elicitations(rail) : undefined,
     };
     return await (options.port === undefined
@@ -65,6 +73,13 @@ export async function proxy(
   } finally {
     await rail?.close();
   }
+}
+
+function exitingSignal(): AbortSignal {
+  const exiting = new AbortController();
+  setMaxListeners(0, exiting.signal);
+  void whenStopped().then(() => setTimeout(() => exiting.abort(), DRAIN_MS).unref());
+  return exiting.signal;
 }
 
 async function overStdio(connect: Connect, guard: Guard): Promise<number> {

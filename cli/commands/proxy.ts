@@ -23,6 +23,7 @@ export function addProxy(program: Command): void {
     )
     .option("--agent <name>", "the name in the store", "proxy")
     .option("--wait <seconds>", "how long a held call waits for a reviewer", nonNegative, 0)
+    .option("--linger <seconds>", "how long an unanswered call keeps its locks", nonNegative, 300)
     .option("--elicit", "let the client's user settle a hold")
     .addOption(repeatable("--prefix <text>", "what stands before a rule's name in a tool's"))
     .addOption(

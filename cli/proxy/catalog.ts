@@ -1,67 +1,81 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { argumentNames } from "../../runtime/adapters/argument-names.js";
-import type { Gate } from "../../runtime/adapters/gate.js";
-import { isObject, type Fields } from "../../runtime/values/read.js";
+import type { RuleSetIr, ToolIr } from "../../compiler/check/ir.js";
+import type { Gate, Objection } from "../../runtime/adapters/gate.js";
+import type { Fields } from "../../runtime/values/read.js";
+import { hasLookalike } from "./lookalikes.js";
 
-const PARAMS = ["name", "arguments", "_meta"];
+const PARAMS = { properties: { name: {}, arguments: {}, _meta: {} } };
+
+const UNLISTED: Objection = { code: "unknown_tool", text: "There is no tool of this name." };
+const LOOKALIKE: Objection = {
+  code: "invalid_argument",
+  text: "A key differs from another only in letter case, `_` or `-`. Correct it and try again.",
+};
+const ROUNDED: Objection = {
+  code: "invalid_argument",
+  text: "A number is too large to be passed on exactly. Send it as text.",
+  evenIfMonitored: true,
+};
 
 /** The server's tools as last listed, and what about a call would slip past their rules. */
 export class Catalog {
   stale = false;
-  #arguments = new Map<string, readonly string[]>();
+  #schemas = new Map<unknown, unknown>();
+  readonly #rules: ReadonlyMap<string, ToolIr>;
 
-  constructor(private readonly gate: Gate) {}
+  constructor(
+    private readonly gate: Gate,
+    { tools }: RuleSetIr,
+  ) {
+    this.#rules = new Map(tools.map((tool) => [tool.name, tool]));
+  }
 
   /** Throws if a rule would protect nothing. Until a list fits again, no tool is known. */
   update(tools: readonly Tool[]): void {
     const found = tools.map(({ name, inputSchema }) => ({ name, schema: inputSchema }));
-    this.#arguments = new Map();
+    this.#schemas = new Map();
     this.gate.discover(found);
-    this.#arguments = new Map(found.map((tool) => [tool.name, argumentNames(tool.schema) ?? []]));
+    this.#schemas = new Map(found.map(({ name, schema }) => [name, schema]));
     this.stale = false;
   }
 
-  has(name: unknown): name is string {
-    return this.#arguments.has(name as string);
+  has(name: string): boolean {
+    return this.#schemas.has(name);
+  }
+
+  schemaOf(name: string): unknown {
+    return this.#schemas.get(name);
+  }
+
+  takesLocks(name: string): boolean {
+    return Boolean(this.#rulesOf(name)?.locks.length);
   }
 
   /** Why the server might not read the call as the rules do. */
-  objection(params: Fields): string | undefined {
-    const { name, arguments: args } = params;
+  objection(name: string, params: Fields): Objection | undefined {
+    const args = params["arguments"];
+    if (hasRoundedNumber(args)) return ROUNDED;
     // A server may answer to another spelling of a ruled name.
-    if (!this.has(name)) return "There is no tool of this name.";
-    if (
-      hasLookalike(params, PARAMS) ||
-      (isObject(args) && hasLookalike(args, this.#arguments.get(name) ?? [])) ||
-      holds(args, (part) => isObject(part) && hasLookalike(part, []))
-    ) {
-      return "A key differs from another only in letter case. Correct it and try again.";
-    }
-    const rounded = holds(
-      args,
-      (part) => typeof part === "number" && Math.abs(part) > Number.MAX_SAFE_INTEGER,
-    );
-    return rounded ? "A number is too large to be passed on exactly. Send it as text." : undefined;
+    if (!this.has(name)) return UNLISTED;
+    const keys = Object.fromEntries(Object.keys(params).map((key) => [key, null]));
+    return hasLookalike(keys, PARAMS) ||
+      hasLookalike(args, this.schemaOf(name), this.#rulesOf(name)?.args)
+      ? LOOKALIKE
+      : undefined;
+  }
+
+  #rulesOf(name: string): ToolIr | undefined {
+    return this.#rules.get(this.gate.ruleName(name));
   }
 }
 
-/** Go's and .NET's JSON readers take `Amount` for `amount`. */
-function hasLookalike(fields: Fields, known: readonly string[]): boolean {
-  const fold = (key: string): string => key.toUpperCase().toLowerCase();
-  const keys = new Set([...known, ...Object.keys(fields)]);
-  return (
-    new Set([...keys].map(fold)).size - new Set(known.map(fold)).size <
-    keys.size - new Set(known).size
-  );
-}
-
 /** Without recursion, as a client chooses the depth. */
-function holds(value: unknown, test: (part: unknown) => boolean): boolean {
-  for (const waiting = [value]; waiting.length > 0;) {
-    const part = waiting.pop();
-    if (test(part)) return true;
-    if (typeof part === "object" && part !== null)
-      for (const inner of Object.values(part)) waiting.push(inner);
+function hasRoundedNumber(whole: unknown): boolean {
+  for (const waiting = [whole]; waiting.length > 0;) {
+    const value = waiting.pop();
+    if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) return true;
+    if (typeof value === "object" && value !== null)
+      for (const inner of Object.values(value)) waiting.push(inner);
   }
   return false;
 }

@@ -13,7 +13,8 @@ import {
   WebStandardStreamableHTTPServerTransport as HttpTransport,
 } from "@modelcontextprotocol/server";
 import { MAX_CALL_BYTES } from "../read-call.js";
-import { Relay, type Guard } from "./relay.js";
+import type { Guard } from "./call.js";
+import { Relay } from "./relay.js";
 import { SharedUpstream } from "./shared-upstream.js";
 import type { Connect } from "./upstream.js";
 
@@ -64,10 +65,8 @@ export async function listen(
     request: Request,
     whenDone: (cleanUp: () => void) => void,
   ): Promise<Response> {
-    // A web page can reach loopback through a name of its own.
-    const local = localhostAllowedHostnames().includes(host) || host === "::1";
     const refusal =
-      (local ? hostHeaderValidationResponse(request, localhostAllowedHostnames()) : undefined) ??
+      (ownNames && hostHeaderValidationResponse(request, ownNames)) ??
       originValidationResponse(request, localhostAllowedOrigins());
     if (refusal) return refusal;
     const sessionId = request.headers.get("mcp-session-id");
@@ -88,7 +87,9 @@ export async function listen(
     // Whether it knows the revision is for the server to say.
     transport.setSupportedProtocolVersions([request.headers.get("mcp-protocol-version") ?? ""]);
     whenDone(() => void transport.close());
-    await relay(transport, shared.channel());
+    // A connection of its own keeps a request's notifications apart, but a process for each would be slow.
+    const own = connect();
+    await relay(transport, own.hasPerRequestStream ? own : shared.channel());
     return transport.handleRequest(request);
   }
 
@@ -98,8 +99,13 @@ export async function listen(
   }) as Server;
   await once(server.listen(port, host), "listening");
   const { address, family, port: bound } = server.address() as AddressInfo;
+  const url = new URL(`http://${family === "IPv6" ? `[${address}]` : address}:${bound}/mcp`);
+  // A web page can reach loopback through a name of its own.
+  const ownNames = /^(?:(?:::ffff:)?127\.|::1$)/.test(address)
+    ? [...localhostAllowedHostnames(), url.hostname, host.toLowerCase()]
+    : undefined;
   return {
-    url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}/mcp`,
+    url: url.href,
     async close() {
       server.close();
       await Promise.all([

@@ -1,38 +1,14 @@
 // One client and one server, message by message. They agree on a revision of the protocol between
 // themselves, and all but `tools/call` passes as it is.
-import type { Tool } from "@modelcontextprotocol/client";
 import {
-  CLIENT_CAPABILITIES_META_KEY,
   INTERNAL_ERROR,
-  PROTOCOL_VERSION_META_KEY,
   type JSONRPCMessage,
   type JSONRPCRequest,
   type RequestId,
   type Transport,
 } from "@modelcontextprotocol/server";
-import type { Gate } from "../../runtime/adapters/gate.js";
-import {
-  errorResult,
-  showsForms,
-  type Asking,
-  type Elicitations,
-} from "../../runtime/adapters/mcp-review.js";
-import type { Fields } from "../../runtime/values/read.js";
-import type { Catalog } from "./catalog.js";
-import { Peer } from "./peer.js";
-
-/** A server need not answer a cancelled call, and may still be carrying it out. Its locks last this long. */
-const CANCELLED_GRACE_MS = 10_000;
-const LIST_TIMEOUT_MS = 30_000;
-const MAX_PAGES = 1_000;
-
-export interface Guard {
-  readonly gate: Gate;
-  readonly catalog: Catalog;
-  readonly ctx: object;
-  readonly waitMs: number;
-  readonly elicitations: Elicitations | undefined;
-}
+import { ToolCall, type Guard } from "./call.js";
+import { isModern, Peer } from "./peer.js";
 
 /** The side that ended first, or a message that was too long. */
 export type Ending = "client" | "server" | "oversize";
@@ -42,12 +18,11 @@ export class Relay {
   readonly ended: Promise<Ending>;
   readonly #client: Peer;
   readonly #server: Peer;
-  readonly #calls = new Map<
-    RequestId,
-    { readonly cancel: AbortController; readonly done: Promise<void> }
-  >();
+  readonly #calls = new Set<ToolCall>();
   /** Over HTTP, progress travels on the stream of the request that asked for it. */
   readonly #progress = new Map<unknown, RequestId>();
+  /** Over HTTP the new revision has one request to a relay, and no other stream. */
+  #modernRequest: RequestId | undefined;
   #initialize: { id: RequestId; capabilities: unknown } | undefined;
 
   constructor(
@@ -56,12 +31,9 @@ export class Relay {
     private readonly guard: Guard,
   ) {
     let end: (ending: Ending) => void;
-    this.ended = new Promise<Ending>((resolve) => (end = resolve)).then(async (ending) => {
-      for (const { cancel } of this.#calls.values()) cancel.abort();
-      await Promise.allSettled([client.close(), server.close()]);
-      await Promise.all([...this.#calls.values()].map(({ done }) => done));
-      return ending;
-    });
+    this.ended = new Promise<Ending>((resolve) => (end = resolve)).then((ending) =>
+      this.#close().then(() => ending),
+    );
     this.#client = new Peer(
       client,
       (message) => this.#fromClient(message),
@@ -80,29 +52,47 @@ export class Relay {
     return this;
   }
 
+  async #close(): Promise<void> {
+    const { isRemote, transport: server } = this.#server;
+    for (const call of this.#calls) {
+      // In the new revision, to hang up is to cancel.
+      if (isRemote && isModern(call.request)) call.cancel();
+      else call.abandon();
+    }
+    const recorded = Promise.all([...this.#calls].map(({ done }) => done));
+    // Hanging up on a remote server would not stop its calls, but only hide their end.
+    const serverClosed = isRemote ? recorded.then(() => server.close()) : server.close();
+    await Promise.allSettled([this.#client.transport.close(), serverClosed, recorded]);
+  }
+
   #fromClient(message: JSONRPCMessage): void {
-    const id = "method" in message && "id" in message ? message.id : undefined;
-    // A second request under a running call's id could pass for that call's end, and free its locks.
-    if (id !== undefined && this.#calls.has(id)) return;
+    const request = "method" in message && "id" in message ? message : undefined;
+    if (request) this.#note(request);
     if ("method" in message) {
       const { method, params } = message;
-      const token = params?._meta?.progressToken;
-      if (id !== undefined && token !== undefined) this.#progress.set(token, id);
-      if (id !== undefined && method === "initialize")
-        this.#initialize = { id, capabilities: params?.["capabilities"] };
-      if (method === "notifications/cancelled")
-        this.#calls.get(params?.["requestId"] as RequestId)?.cancel.abort();
       // Without an id nobody waits for it, but a lenient server would still run it.
-      if (method.toLowerCase() === "tools/call")
-        return id === undefined ? undefined : this.#startCall(message as JSONRPCRequest);
+      if (method.toLowerCase() === "tools/call") return request && this.#startCall(request);
+      if (method === "notifications/cancelled") {
+        const call = [...this.#calls].find(({ request }) => request.id === params?.["requestId"]);
+        if (call) return call.cancel(params);
+      }
     }
-    this.#server.transport.send(message).catch(() => id !== undefined && this.#fail(id));
+    this.#server.send(message).catch(() => request && this.#fail(request.id));
+  }
+
+  #note(request: JSONRPCRequest): void {
+    const { id, method, params } = request;
+    const token = params?._meta?.progressToken;
+    if (token !== undefined) this.#progress.set(token, id);
+    if (isModern(request)) this.#modernRequest = id;
+    if (method === "initialize") this.#initialize = { id, capabilities: params?.["capabilities"] };
   }
 
   #fromServer(message: JSONRPCMessage): void {
     if ("method" in message) {
       if (message.method === "notifications/tools/list_changed") this.guard.catalog.stale = true;
-      return this.#send(message, this.#progress.get(message.params?.["progressToken"]));
+      const related = this.#progress.get(message.params?.["progressToken"]);
+      return this.#send(message, related ?? this.#modernRequest);
     }
     if ("result" in message && message.id === this.#initialize?.id) {
       this.#server.transport.setProtocolVersion?.(String(message.result["protocolVersion"]));
@@ -114,7 +104,7 @@ export class Relay {
     if (!("method" in message))
       for (const [token, id] of this.#progress) if (id === message.id) this.#progress.delete(token);
     // It fails only if the client has gone.
-    this.#client.transport.send(message, { relatedRequestId }).catch(() => {});
+    this.#client.send(message, { relatedRequestId }).catch(() => {});
   }
 
   #fail(id: RequestId): void {
@@ -126,85 +116,14 @@ export class Relay {
   }
 
   #startCall(request: JSONRPCRequest): void {
-    const cancel = new AbortController();
-    const done = this.#call(request, cancel.signal)
-      .then(
-        (response) => (cancel.signal.aborted ? undefined : this.#send(response)),
-        () => (cancel.signal.aborted ? undefined : this.#fail(request.id)),
-      )
-      .finally(() => this.#calls.delete(request.id));
-    this.#calls.set(request.id, { cancel, done });
-  }
-
-  async #call(request: JSONRPCRequest, signal: AbortSignal): Promise<JSONRPCMessage> {
-    const { gate, catalog, ctx, waitMs, elicitations } = this.guard;
-    const { requestState, inputResponses, ...unanswered } = (request.params ?? {}) as Fields;
-    const params: Fields = elicitations?.isOurs(requestState) ? unanswered : (request.params ?? {});
-    const meta: Fields = request.params?._meta ?? {};
-    const modern = PROTOCOL_VERSION_META_KEY in meta;
-    const answer = (result: object): JSONRPCMessage => ({
-      jsonrpc: "2.0",
-      id: request.id,
-      result: { ...(modern && { resultType: "complete" }), ...result },
+    const call = new ToolCall(request, this.guard, {
+      client: this.#client,
+      server: this.#server,
+      capabilities: this.#initialize?.capabilities,
+      onAnswer: (response) => this.#send(response),
+      onFailure: () => this.#fail(request.id),
     });
-
-    if (catalog.stale || !catalog.has(params["name"]))
-      await this.#listAgain(modern ? meta : undefined);
-    const objection = catalog.objection(params);
-    if (objection !== undefined)
-      return answer(errorResult({ message: `Blocked, and not carried out. ${objection}` }));
-
-    const call = { name: params["name"] as string, args: params["arguments"] };
-    const forward = (args: unknown): Promise<JSONRPCMessage> => {
-      const giveUp = new AbortController();
-      signal.addEventListener("abort", () =>
-        setTimeout(() => giveUp.abort(), CANCELLED_GRACE_MS).unref(),
-      );
-      return this.#server.exchange(
-        { ...request, params: { ...params, arguments: args } },
-        giveUp.signal,
-      );
-    };
-    const capabilities = modern
-      ? meta[CLIENT_CAPABILITIES_META_KEY]
-      : this.#initialize?.capabilities;
-    const asks = elicitations && showsForms(capabilities);
-    const attempt = (): ReturnType<typeof gate.run<unknown, Promise<JSONRPCMessage>>> =>
-      gate.run(call.name, call.args, ctx, forward, { signal, waitMs: asks ? 0 : waitMs });
-    const asking: Asking = modern
-      ? { requestState, inputResponses }
-      : {
-          ask: (question) =>
-            this.#client.ask("elicitation/create", question, signal, {
-              relatedRequestId: request.id,
-            }),
-        };
-    const outcome = await (asks ? elicitations.run(call, attempt, asking) : attempt());
-    return outcome.status === "ran"
-      ? outcome.value
-      : answer(outcome.status === "ask" ? outcome.result : errorResult(outcome));
-  }
-
-  /** `meta` is the envelope that a request of the new revision must carry. */
-  async #listAgain(meta: Fields | undefined): Promise<void> {
-    const { progressToken: _, ...envelope } = meta ?? {};
-    const [tools, giveUp] = [[] as Tool[], AbortSignal.timeout(LIST_TIMEOUT_MS)];
-    let cursor: unknown;
-    for (let page = 0; page === 0 || (cursor !== undefined && page < MAX_PAGES); page++) {
-      const result = await this.#server.ask(
-        "tools/list",
-        { cursor, ...(meta && { _meta: envelope }) },
-        giveUp,
-      );
-      tools.push(...(result["tools"] as Tool[]));
-      cursor = result["nextCursor"] ?? undefined;
-    }
-    try {
-      this.guard.catalog.update(tools);
-    } catch (error) {
-      console.error(
-        `error: the server's tools have changed, and all calls are blocked. ${(error as Error).message}`,
-      );
-    }
+    this.#calls.add(call);
+    void call.done.then(() => this.#calls.delete(call));
   }
 }

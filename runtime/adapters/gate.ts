@@ -2,10 +2,17 @@
 // its context and its approvals.
 import { AsyncResource } from "node:async_hooks";
 import { internalsOf, type ActionRuntime } from "../action-runtime.js";
-import type { Report } from "../decision.js";
-import { execute, type ExecuteOptions, type Execution, type Host } from "../execute/executor.js";
+import { revised, type Report } from "../decision.js";
+import {
+  execute,
+  type ExecuteOptions,
+  type Execution,
+  type Host,
+  type Request,
+} from "../execute/executor.js";
 import type { Ledger } from "../execute/ledger.js";
 import { currentContext } from "../execute/trusted-context.js";
+import { refusal, type ReasonCode } from "../reason.js";
 import { Tool } from "../tool.js";
 import { argumentNames } from "./argument-names.js";
 import { findGaps, ruleNameOf, type AdapterOptions, type DiscoveredTool } from "./discovery.js";
@@ -35,6 +42,18 @@ export interface Screening {
   readonly runFollowsBlock?: boolean;
   /** The call has been screened and held before. */
   readonly repeatsHold?: boolean;
+}
+
+/** A block that the rules cannot know of. It is recorded like any other. */
+export interface Objection {
+  readonly code: ReasonCode;
+  /** For the model and the record, so it holds no value. */
+  readonly text: string;
+  readonly evenIfMonitored?: boolean;
+}
+
+export interface RunOptions extends ExecuteOptions {
+  readonly objection?: Objection | undefined;
 }
 
 export class Gate {
@@ -79,11 +98,8 @@ export class Gate {
     screening: Screening = {},
   ): Promise<{ readonly status: "allowed" } | Stopped> {
     try {
-      const { table, host, modeOf } = internalsOf(this.rail);
-      const ruleName = this.ruleName(name);
-      const tool = table[ruleName]?.settings ?? { name: ruleName };
-      const request = { tool, mode: modeOf(ruleName), args, ctx: ctx ?? currentContext() };
-      const execution = await execute(rehearsing(host, screening), request, () => {});
+      const host = rehearsing(internalsOf(this.rail).host, screening);
+      const execution = await execute(host, this.#request(name, args, ctx), () => {});
       return execution.status === "ran" ? { status: "allowed" } : stopped(execution);
     } catch {
       return UNCHECKED;
@@ -96,22 +112,20 @@ export class Gate {
     args: Args,
     ctx: object | undefined,
     tool: (args: Args) => Value,
-    options?: ExecuteOptions,
+    { objection, ...options }: RunOptions = {},
   ): Promise<{ readonly status: "ran"; readonly value: Awaited<Value> } | Stopped> {
     let started = false;
     try {
-      const execution = await this.rail.execute(
-        this.ruleName(name),
-        args,
-        ctx,
-        (copy) => ((started = true), tool(copy)),
-        options,
-      );
-      return execution.status === "ran"
-        ? { status: "ran", value: execution.value }
+      const start = (copy: Args): Value => ((started = true), tool(copy));
+      const execution = await (objection
+        ? this.#object(objection, this.#request(name, args, ctx), start, options)
+        : this.rail.execute(this.ruleName(name), args, ctx, start, options));
+      if (execution.status === "ran") return { status: "ran", value: execution.value };
+      return objection
+        ? { status: "blocked", message: `Blocked, and not carried out. ${objection.text}` }
         : stopped(execution);
     } catch (error) {
-      if (started || options?.signal?.aborted) throw error;
+      if (started || options.signal?.aborted) throw error;
       return UNCHECKED;
     }
   }
@@ -156,6 +170,26 @@ export class Gate {
       first.drained();
       await running.catch(() => {});
     }
+  }
+
+  #request<Args>(name: string, args: Args, ctx: object | undefined): Request<Args> {
+    const { table, modeOf } = internalsOf(this.rail);
+    const ruleName = this.ruleName(name);
+    const tool = table[ruleName]?.settings ?? { name: ruleName };
+    return { tool, mode: modeOf(ruleName), args, ctx: ctx ?? currentContext() };
+  }
+
+  #object<Args, Value>(
+    { code, text, evenIfMonitored }: Objection,
+    request: Request<Args>,
+    tool: (args: Args) => Value,
+    options: ExecuteOptions,
+  ): Promise<Execution<Awaited<Value>>> {
+    const { host } = internalsOf(this.rail);
+    const decide: Host["decide"] = async (...call) =>
+      revised(await host.decide(...call), refusal(code, text));
+    const mode = evenIfMonitored ? "enforce" : request.mode;
+    return execute({ ...host, decide }, { ...request, mode }, tool, options);
   }
 }
 

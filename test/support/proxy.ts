@@ -2,16 +2,33 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { getRequestListener } from "@hono/node-server";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { onTestFinished } from "vitest";
-import { cliPath, folderWith, jsonLines, root, startCli } from "./scratch.js";
+import { cliPath, folderWith, jsonLines, root, serve, startCli } from "./scratch.js";
 
 export const shopCommand = ["--", process.execPath, join(root, "test/support/shop-server.js")];
 
 export function proxyFolder(rules, files = {}) {
   const cwd = folderWith({ "rules.yaml": JSON.stringify(rules), effects: "", ...files });
   return { cwd, effects: () => jsonLines(readFileSync(join(cwd, "effects"), "utf8")) };
+}
+
+/** An MCP server over HTTP. Each tool is its schema and a function that gives its text. */
+export function httpServer(tools) {
+  const handler = createMcpHandler(() => {
+    const server = new McpServer({ name: "web", version: "1" }, { capabilities: { logging: {} } });
+    for (const [name, [inputSchema, run]] of Object.entries(tools))
+      server.registerTool(name, { inputSchema }, async (args, { mcpReq }) => ({
+        content: [{ type: "text", text: await run(args, mcpReq) }],
+      }));
+    return server;
+  });
+  return serve(
+    getRequestListener((request) => handler.fetch(request), { overrideGlobalObjects: false }),
+  );
 }
 
 /** The proxy as an HTTP server. It gives its URL. */
@@ -26,11 +43,11 @@ export async function listeningProxy(cwd, flags, env) {
   throw new Error("The proxy did not start.");
 }
 
-/** The official client, connected through the proxy. `elicit` answers the proxy's questions. */
+/** The official client, connected through the proxy. `elicit` answers the proxy's questions. `url` is a proxy that runs already. */
 export async function proxyClient(
   cwd,
   flags,
-  { over = "stdio", revision = "2025", elicit, modes = {}, env } = {},
+  { over = "stdio", revision = "2025", elicit, modes = {}, env, url } = {},
 ) {
   const versionNegotiation = { mode: revision === "2025" ? "legacy" : { pin: "2026-07-28" } };
   const client = new Client(
@@ -46,9 +63,9 @@ export async function proxyClient(
     stderr: "ignore",
   };
   await client.connect(
-    over === "stdio"
+    over === "stdio" && !url
       ? new StdioClientTransport(command)
-      : new StreamableHTTPClientTransport(await listeningProxy(cwd, flags, env)),
+      : new StreamableHTTPClientTransport(url ?? (await listeningProxy(cwd, flags, env))),
   );
   onTestFinished(() => client.close());
   /** The result's text, with `!` before an error's. */
