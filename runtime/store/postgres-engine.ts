@@ -35,6 +35,7 @@ class StoreConnection extends PostgresConnection {
           return Promise.resolve({ query, release() {} } as PostgresPoolClient);
         },
         end: () => Promise.resolve(),
+        options: {},
       },
     }),
   });

@@ -2,10 +2,10 @@ import { context, metrics, SpanStatusCode, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import {
-  BasicTracerProvider,
+  TracerProvider,
   InMemorySpanExporter,
   SimpleSpanProcessor,
-} from "@opentelemetry/sdk-trace-base";
+} from "@opentelemetry/sdk-trace";
 import { openTelemetry } from "actionrail/otel";
 import { expect, test } from "vitest";
 import { closingRail } from "../support/executing.js";
@@ -24,7 +24,7 @@ test("spans and counters carry the report, and nothing else", async () => {
   const [exporter, reader] = [new InMemorySpanExporter(), new Reader()];
   context.setGlobalContextManager(new AsyncLocalStorageContextManager());
   trace.setGlobalTracerProvider(
-    new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }),
+    new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter })] }),
   );
   metrics.setGlobalMeterProvider(new MeterProvider({ readers: [reader] }));
 
