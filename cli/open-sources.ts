@@ -54,7 +54,8 @@ export function sourceOpener(ir: RuleSetIr, flags: readonly string[] = []): Open
       );
     let open;
     try {
-      open = opener(name, settings, { env: process.env });
+      // A command's process is ours alone, so it holds no other copy of SQLite.
+      open = opener(name, settings, { env: process.env, inProcess: true });
     } catch (cause) {
       throw new UsageError((cause as Error).message, { cause });
     }

@@ -1,7 +1,9 @@
-// Builds the parser and the validators ahead of time, so that no command pays for that at start.
+// Builds the parser and the validators ahead of time, so that no command pays for that at start,
+// and the program of SQLite's child process.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
+import { buildSync } from "esbuild";
 import peggy from "peggy";
 import { casesSchema } from "../compiler/read/cases-schema.js";
 import { rulesSchema } from "../compiler/read/rules-schema.js";
@@ -33,3 +35,15 @@ for (const [name, schema] of Object.entries({ rules: rulesSchema, cases: casesSc
   );
   writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
 }
+
+const [child] = buildSync({
+  entryPoints: ["runtime/sources/sqlite/child-main.ts"],
+  bundle: true,
+  minify: true,
+  platform: "node",
+  write: false,
+}).outputFiles;
+write(
+  "runtime/sources/sqlite/child-main.generated.ts",
+  `export const program: string = ${JSON.stringify(child?.text)};\n`,
+);

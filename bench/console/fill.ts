@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { DAY_MS, HOUR_MS } from "../../runtime/store/durations.js";
 import { postgresStore, sqliteStore, type SqlStore } from "../../runtime/store/index.js";
 import { traitsOf } from "../../runtime/store/segments/traits.js";
@@ -25,8 +25,10 @@ export const places = {
     return Promise.resolve({
       afterLoading: "PRAGMA wal_checkpoint(TRUNCATE)",
       open: () => sqliteStore(path),
-      sql: (text) =>
-        Promise.resolve(new Sqlite(path).exec(`PRAGMA synchronous = OFF; ${text}`).close()),
+      sql(text) {
+        using database = new DatabaseSync(path);
+        return Promise.resolve(database.exec(`PRAGMA synchronous = OFF; ${text}`));
+      },
       stop: () => Promise.resolve(rmSync(folder, { recursive: true })),
     });
   },

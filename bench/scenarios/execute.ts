@@ -1,8 +1,8 @@
 // `execute` with a lock and a record, against one bare durable commit in the same database.
 import { mkdirSync, rmSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import { ActionRuntime, type Store } from "actionrail";
 import { postgresStore, sqliteStore } from "actionrail/store";
-import Database from "better-sqlite3";
 import pg from "pg";
 import { compileRules, importRules, work, type Scenario } from "../scenario.js";
 import { startServer } from "../servers.js";
@@ -34,9 +34,8 @@ const sqlite: Place = {
   },
   open: sqliteStore,
   committer(path) {
-    const database = new Database(`${path}.bare`).exec(
-      `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${TABLE}`,
-    );
+    const database = new DatabaseSync(`${path}.bare`);
+    database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${TABLE}`);
     const insert = database.prepare("INSERT INTO log VALUES (?)");
     return Promise.resolve((entry) => insert.run(entry));
   },

@@ -1,12 +1,12 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import { ActionRuntime, type Source } from "actionrail";
 import { http } from "actionrail/http";
 import { mysql } from "actionrail/mysql";
 import { postgres } from "actionrail/postgres";
 import { sqlite } from "actionrail/sqlite";
-import Database from "better-sqlite3";
 import mysql2 from "mysql2/promise";
 import pg from "pg";
 import {
@@ -122,18 +122,25 @@ const onSqlite: Backend = {
   start() {
     const url = `${work}shop.db`;
     rmSync(url, { force: true });
-    new Database(url).exec(shopSql).close();
+    using database = new DatabaseSync(url);
+    database.exec(shopSql);
     return { url };
   },
   source: sqlite,
   peers: {
-    "better-sqlite3, preparing each time"(path) {
-      const database = new Database(path, { readonly: true });
+    "node:sqlite, preparing each time"(path) {
+      const database = new DatabaseSync(path, { readOnly: true });
       return inSequence((table, id) =>
         database.prepare(`SELECT owner FROM ${table} WHERE id = ?`).all(id),
       );
     },
   },
+};
+
+const onSqliteInProcess: Backend = {
+  ...onSqlite,
+  name: "SQLite in process",
+  source: (path) => sqlite(path, { inProcess: true }),
 };
 
 const onHttp: Backend = {
@@ -159,5 +166,7 @@ export const groundedScenarios = {
   "postgres-distant": scenario(onDistantPostgres, 1),
   "mariadb-64": scenario(onMariadb, 64),
   "sqlite-1": scenario(onSqlite, 1),
+  "sqlite-64": scenario(onSqlite, 64),
+  "sqlite-in-process": scenario(onSqliteInProcess, 1),
   "http-64": scenario(onHttp, 64),
 };

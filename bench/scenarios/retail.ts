@@ -1,8 +1,8 @@
 // The retail example's cases, over and over: several lookups, joins and decimal sums in each call.
 import { readFileSync, rmSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import { ActionRuntime } from "actionrail";
 import { sqlite } from "actionrail/sqlite";
-import Database from "better-sqlite3";
 import { parse } from "yaml";
 import retail from "../../generated/retail.js";
 import type { Answer, SourceAdapter } from "../../runtime/source.js";
@@ -42,11 +42,13 @@ export const retailScenario: Scenario = {
   about: "the retail rules",
   prepare() {
     rmSync(path, { force: true });
-    new Database(path).exec(read("shop.sql")).close();
+    using database = new DatabaseSync(path);
+    database.exec(read("shop.sql"));
     return Promise.resolve({ settings: {} });
   },
   contenders: {
     "on SQLite": () => deciding(sqlite(path)),
+    "on SQLite, in process": () => deciding(sqlite(path, { inProcess: true })),
     "the rules alone, on remembered rows"() {
       const [source, answers] = [sqlite(path), new Map<string, Answer | Promise<Answer>>()];
       return deciding({

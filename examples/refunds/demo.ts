@@ -1,14 +1,16 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { ActionRuntime } from "actionrail";
 import { sqlite } from "actionrail/sqlite";
-import Database from "better-sqlite3";
 import refunds from "../../generated/refunds.js";
 
 const folder = mkdtempSync(join(tmpdir(), "actionrail-demo-"));
 const billing = join(folder, "billing.db");
-new Database(billing).exec(readFileSync(new URL("billing.sql", import.meta.url), "utf8")).close();
+const database = new DatabaseSync(billing);
+database.exec(readFileSync(new URL("billing.sql", import.meta.url), "utf8"));
+database.close();
 
 const rail = new ActionRuntime(refunds, { sources: { "billing-production": sqlite(billing) } });
 

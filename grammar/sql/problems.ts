@@ -81,11 +81,12 @@ function writesAt(code: Code, i: number): boolean {
 /** How many tokens from `i` spell another library's placeholder, which nothing would bind. */
 function foreignPlaceholderLength(code: Code, i: number, dialect: Dialect): number {
   const joined = code.tokens[i]?.end === code.tokens[i + 1]?.start;
+  // SQLite takes each of these for a parameter, wherever it stands, and reads an unbound one as NULL.
+  if (dialect === "sqlite" && /^(?:<?@|[?:$#])$/.test(code.at(i)))
+    return joined && code.is(i + 1, "number", "word") ? 2 : 1;
   switch (code.at(i)) {
     case "?":
-      return dialect === "mysql" || dialect === "sqlite" || BEFORE_OPERAND.has(code.at(i - 1))
-        ? 1
-        : 0;
+      return dialect === "mysql" || BEFORE_OPERAND.has(code.at(i - 1)) ? 1 : 0;
     case "$":
       return joined && code.is(i + 1, "number", "word") ? 2 : 0;
     case "@":

@@ -11,9 +11,12 @@ import { readSettings as readMysqlSettings } from "./mysql/settings.js";
 import { poolSizeOf } from "./pool.js";
 import { readSettings as readPostgresSettings } from "./postgres/settings.js";
 import { readPem } from "./sql/tls.js";
+import type { SqliteOptions } from "./sqlite/index.js";
 
 /** Settings that the compiler has checked, with the environment filled in. */
 type Settings = DeclaredSource & Readonly<Record<string, string | number | boolean | undefined>>;
+
+type OpenOptions = HeadersOption & Pick<SqliteOptions, "inProcess">;
 
 type Open = () => Promise<InspectableSource>;
 
@@ -21,10 +24,10 @@ type Open = () => Promise<InspectableSource>;
 export function opener(
   name: string,
   declared: DeclaredSource,
-  { env, headers }: HeadersOption & { env: Environment },
+  { env, ...options }: OpenOptions & { env: Environment },
 ): Open {
   try {
-    return checked(withEnvironment(declared, env) as Settings, headers);
+    return checked(withEnvironment(declared, env) as Settings, options);
   } catch (cause) {
     throw new TypeError(`The Source \`${name}\` cannot be opened. ${(cause as Error).message}`, {
       cause,
@@ -32,7 +35,7 @@ export function opener(
   }
 }
 
-function checked(settings: Settings, moreHeaders: HeadersOption["headers"]): Open {
+function checked(settings: Settings, { headers: moreHeaders, inProcess }: OpenOptions): Open {
   const text = (key: string): string | undefined => settings[key]?.toString();
   const scaled = (key: string, factor: number): number | undefined =>
     settings[key] === undefined ? undefined : Number(settings[key]) * factor;
@@ -63,7 +66,7 @@ function checked(settings: Settings, moreHeaders: HeadersOption["headers"]): Ope
     case "sqlite": {
       const path = text("path");
       if (!path) throw new TypeError("Its `path` is empty.");
-      return async () => (await import("./sqlite/index.js")).sqlite(path, limits);
+      return async () => (await import("./sqlite/index.js")).sqlite(path, { ...limits, inProcess });
     }
     case "postgres": {
       const url = serverUrl(settings, text("dbname"), {

@@ -1,12 +1,11 @@
 import { closeSync, mkdirSync, openSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import type { Deadline } from "../deadline.js";
 import { Pool } from "../sources/pool.js";
 import { isBusy } from "../sources/sqlite/errors.js";
-import { openFile } from "../sources/sqlite/open-file.js";
 import { batched } from "./batches.js";
 import type { Engine } from "./engine.js";
 import { makeFolder } from "./folder.js";
@@ -42,20 +41,20 @@ async function commitTogether(connection: FileConnection, steps: readonly Step[]
   connection.begin(steps.some(({ durable }) => durable));
   try {
     for (const step of steps) {
-      connection.prepare("SAVEPOINT step").run();
+      connection.run("SAVEPOINT step");
       try {
         step.outcome = { value: await step.work(db) };
       } catch (error) {
         // Some errors, such as a full disk, undo the whole transaction.
-        if (!file.inTransaction || isBusy(error)) throw error;
-        connection.prepare("ROLLBACK TO step").run();
+        if (!file.isTransaction || isBusy(error)) throw error;
+        connection.run("ROLLBACK TO step");
         step.outcome = { error };
       }
-      connection.prepare("RELEASE step").run();
+      connection.run("RELEASE step");
     }
-    connection.prepare("COMMIT").run();
+    connection.run("COMMIT");
   } finally {
-    if (file.open && file.inTransaction) file.exec("ROLLBACK");
+    if (file.isOpen && file.isTransaction) file.exec("ROLLBACK");
   }
 }
 
@@ -67,7 +66,7 @@ export function sqliteEngine(given: string): Engine {
   mkdirSync(`${path}-live`, { recursive: true });
   const pool = new Pool(() => new FileConnection(path), { maxConnections: 1 });
   const markerOf = (processId: string): string => join(`${path}-live`, processId);
-  let marker: Sqlite.Database | undefined;
+  let marker: { path: string; file: DatabaseSync } | undefined;
 
   function use<T>(
     deadline: Deadline,
@@ -85,12 +84,8 @@ export function sqliteEngine(given: string): Engine {
   /** The system drops a file's lock when its process ends, and at no other time. */
   function isDead(processId: string): boolean {
     try {
-      const file = openFile(markerOf(processId), { timeout: 0 });
-      try {
-        file.pragma("schema_version");
-      } finally {
-        file.close();
-      }
+      using file = new DatabaseSync(markerOf(processId));
+      file.exec("PRAGMA schema_version");
     } catch (error) {
       if (isBusy(error)) return false;
       throw error;
@@ -116,9 +111,11 @@ export function sqliteEngine(given: string): Engine {
       throw step.outcome?.error;
     },
     announce(processId) {
-      marker ??= openFile(markerOf(processId)).exec(
-        "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE",
-      );
+      if (!marker) {
+        const file = new DatabaseSync(markerOf(processId));
+        file.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+        marker = { path: markerOf(processId), file };
+      }
       return Promise.resolve();
     },
     barBurial: () => Promise.resolve(),
@@ -127,7 +124,9 @@ export function sqliteEngine(given: string): Engine {
     outlastWriters: () => Promise.resolve(true),
     close() {
       pool.close();
-      if (marker) rmSync(marker.close().name, { force: true });
+      if (!marker?.file.isOpen) return;
+      marker.file.close();
+      rmSync(marker.path, { force: true });
     },
   };
 }

@@ -139,7 +139,7 @@ test("says once why a Source fails, in words that hold no value", async () => {
     `db=sqlite:${sqliteFile("CREATE TABLE t (a)")}`,
   );
   expect(code).toBe(0);
-  expect(stderr).toBe("warning: the Source `db` failed: the database answered SQLITE_ERROR\n");
+  expect(stderr).toBe("warning: the Source `db` failed: the database answered: SQL logic error\n");
   expect(stdout).not.toContain("MARKER");
 });
 

@@ -1,5 +1,5 @@
+import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "better-sqlite3";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { internalsOf } from "../../runtime/action-runtime.js";
@@ -203,8 +203,9 @@ onEachStore((fresh, kind) => {
     const results = async () => (await overview.activity({})).calls.map(({ result }) => result);
     await expect.poll(results, { timeout: 20_000 }).toEqual(["unknown", "running"]);
     if (kind === "SQLite") {
-      const writer = new Database(place.spec.path, { timeout: 0 }).exec("BEGIN IMMEDIATE");
-      expect(await results().finally(() => writer.close())).toEqual(["unknown", "running"]);
+      using writer = new DatabaseSync(place.spec.path);
+      writer.exec("BEGIN IMMEDIATE");
+      expect(await results()).toEqual(["unknown", "running"]);
     }
     done.open();
     await running;

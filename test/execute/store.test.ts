@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { postgresStore, sqliteStore } from "actionrail/store";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { closingRail, gate, summary } from "../support/executing.js";
-import { folderWith, root } from "../support/scratch.js";
+import { folderWith, read, sqliteFile } from "../support/scratch.js";
 import { startRelay } from "../support/servers/relay.js";
 import { onEachStore, SECRET, sqlitePlace } from "../support/stores.js";
 
@@ -182,7 +182,7 @@ onEachStore((fresh, kind) => {
     if (kind === "SQLite") {
       let writer;
       [down, up] = [
-        () => (writer = new Database(place.spec.path).exec("BEGIN IMMEDIATE")),
+        () => (writer = new DatabaseSync(place.spec.path)).exec("BEGIN IMMEDIATE"),
         () => writer.close(),
       ];
     } else {
@@ -245,12 +245,18 @@ test("PostgreSQL needs a secret before it connects", async () => {
   ).rejects.toThrow("ACTIONRAIL_SECRET");
 });
 
+test("an application's own SQLite database is refused as a store, and left as it was", async () => {
+  const path = sqliteFile("CREATE TABLE orders (id)");
+  const before = readFileSync(path);
+  const store = sqliteStore(path, { secret: SECRET });
+  onTestFinished(() => store.close());
+  await expect(store.activity()).rejects.toThrow("give the store a file of its own");
+  expect(readFileSync(path)).toEqual(before);
+});
+
 test("a store of format 1 opens whole: its Activity, its approval and its total", async () => {
-  const { spec, open } = sqlitePlace();
-  new Database(spec.path)
-    .exec(readFileSync(join(root, "test/fixtures/stores/format-1.sql"), "utf8"))
-    .close();
-  const store = open({ secret: SECRET, retentionDays: 1e6 });
+  const path = sqliteFile(read("test/fixtures/stores/format-1.sql"));
+  const store = sqliteStore(path, { secret: SECRET, retentionDays: 1e6 });
   const file = {
     tools: {
       pay: {

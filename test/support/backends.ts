@@ -5,7 +5,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rmSync } from "node:fs";
-import Database from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import {
   programs,
   startMariadb,
@@ -106,7 +106,10 @@ export const backends = {
     start() {
       const folder = serverFolder();
       const path = join(folder, "data.db");
-      const sql = async (text) => void new Database(path).exec(text).close();
+      const sql = async (text) => {
+        using database = new DatabaseSync(path);
+        database.exec(text);
+      };
       sql(recordsSql("TEXT"));
       return { path, sql, stop: () => rmSync(folder, { recursive: true }) };
     },

@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import Database from "better-sqlite3";
 import { onTestFinished } from "vitest";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -29,7 +29,8 @@ export function folderWith(files = {}) {
 
 export function sqliteFile(sql) {
   const path = join(folderWith(), "data.db");
-  new Database(path).exec(sql).close();
+  using database = new DatabaseSync(path);
+  database.exec(sql);
   return path;
 }
 

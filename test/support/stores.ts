@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { postgresStore, sqliteStore } from "actionrail/store";
-import Database from "better-sqlite3";
+import { DatabaseSync } from "node:sqlite";
 import { afterAll, beforeAll, describe } from "vitest";
 import { folderWith } from "./scratch.js";
 import { programs, startPgBouncer, startPostgres } from "./servers/databases.js";
@@ -21,13 +21,8 @@ function place(spec, sql, bytes) {
 export function sqlitePlace() {
   const path = join(folderWith(), "store.db");
   const sql = async (text) => {
-    const database = new Database(path);
-    try {
-      const statement = database.prepare(text);
-      return statement.reader ? statement.all() : void statement.run();
-    } finally {
-      database.close();
-    }
+    using database = new DatabaseSync(path);
+    return database.prepare(text).all();
   };
   const files = () =>
     readdirSync(dirname(path)).filter((name) => /^store\.db(?:-wal)?$/.test(name));

@@ -1,25 +1,22 @@
 import type { ColumnKind, Inspection } from "../../inspection.js";
-import type { Database } from "./database.js";
-import type { SqliteValue } from "./dialect.js";
-import { answered, sqliteCodeOf } from "./errors.js";
+import { answered, blamesQuery, type Refusal } from "./errors.js";
+import type { Description } from "./reader.js";
 
-export function inspect(database: Database, sql: string, parameters: SqliteValue[]): Inspection {
-  try {
-    const { statement, plan } = database.reading(() => database.prepare(sql, parameters));
-    return {
-      columns: statement.columns().map(({ name, type }) => ({ name, kind: kindOf(type ?? "") })),
-      scans: plan.flatMap(
-        (step) =>
-          /^SCAN (?!CONSTANT|\()(\S+)|^SEARCH (\S+) USING AUTOMATIC/
-            .exec(step)
-            ?.slice(1)
-            .find(Boolean) ?? [],
-      ),
-    };
-  } catch (error) {
-    if (sqliteCodeOf(error) !== "SQLITE_ERROR") throw answered(error);
-    return { refusal: (error as Error).message };
+export function inspectionOf(described: Description | Refusal): Inspection {
+  if ("message" in described) {
+    if (!blamesQuery(described)) throw answered(described);
+    return { refusal: described.message };
   }
+  return {
+    columns: described.columns.map(({ name, type }) => ({ name, kind: kindOf(type ?? "") })),
+    scans: described.plan.flatMap(
+      (step) =>
+        /^SCAN (?!CONSTANT|\()(\S+)|^SEARCH (\S+) USING AUTOMATIC/
+          .exec(step)
+          ?.slice(1)
+          .find(Boolean) ?? [],
+    ),
+  };
 }
 
 /** By SQLite's rules of affinity. A column declared as a date or a boolean may hold anything. */
