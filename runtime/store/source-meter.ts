@@ -77,8 +77,6 @@ export class SourceMeter {
   }
 
   #totalsOf(name: string): LookupTotals {
-    let totals = this.#totals.get(name);
-    if (!totals) this.#totals.set(name, (totals = new LookupTotals()));
-    return totals;
+    return this.#totals.getOrInsertComputed(name, () => new LookupTotals());
   }
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:https";
+import { createSecureServer } from "node:http2";
 import { connect } from "actionrail/sources";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../support/scratch.js";
@@ -103,12 +103,12 @@ for (const [name, { adapter, installed, start, keys, encrypted, modes }] of Obje
 }
 
 test.skipIf(!openssl)(
-  "an HTTPS Source trusts only the system's certificates, or its own",
+  "an HTTPS Source trusts only the system's certificates, or its own, and keeps to HTTP/1.1",
   async () => {
     const { cert, key } = certificate(folderWith());
-    const server = createServer(
-      { cert: readFileSync(cert), key: readFileSync(key) },
-      (_, response) => response.end("[]"),
+    const server = createSecureServer(
+      { cert: readFileSync(cert), key: readFileSync(key), allowHTTP1: true },
+      ({ httpVersion }, response) => response.end(httpVersion === "1.1" ? "[]" : "[{}]"),
     );
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void server.close());

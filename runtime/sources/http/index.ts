@@ -39,6 +39,8 @@ export function http(url: string, options: HttpOptions = {}): InspectableSource 
   // Our own, so that a cache on the application's global dispatcher cannot answer.
   const pool = new Pool(origin, {
     connections: options.maxConnections ?? DEFAULT_CONNECTIONS,
+    // On HTTP/2, giving up a lookup would leave its silent connection in use for all others.
+    allowH2: false,
     connect: { timeout: timeoutMs, ...(options.ca && { ca: options.ca }) },
   });
 

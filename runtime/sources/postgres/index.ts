@@ -39,8 +39,7 @@ export function postgres(url: string, options: PostgresOptions = {}): Inspectabl
     {
       dialect,
       run(statement, values, deadline) {
-        let query = queries.get(statement);
-        if (query === undefined) queries.set(statement, (query = new Query(statement)));
+        const query = queries.getOrInsertComputed(statement, () => new Query(statement));
         return values.some(shiftedToUtc)
           ? runInUtc(query, values, deadline)
           : scheduler.run(query, values, deadline);

@@ -58,13 +58,11 @@ export function sqlSource<Value>(
     parameters.length <= dialect.maxParameters;
 
   function prepare(lookup: Lookup): Prepared<Value> {
-    let prepared = known.get(lookup);
-    if (prepared === undefined) {
+    return known.getOrInsertComputed(lookup, () => {
       const template = parseTemplate(lookup, dialect.name);
       const hasKeys = template.some((part) => typeof part === "object" && "column" in part);
-      known.set(lookup, (prepared = { template, hasKeys, statements: new Map() }));
-    }
-    return prepared;
+      return { template, hasKeys, statements: new Map() };
+    });
   }
 
   function statementFor(
@@ -78,12 +76,10 @@ export function sqlSource<Value>(
         ? `[${(value as Scalar[]).map((one) => dialect.classOf(one)).join()}]`
         : dialect.classOf(value as Scalar);
     }
-    let statement = statements.get(shape);
-    if (statement === undefined) {
-      if (statements.size >= MAX_STATEMENTS_PER_LOOKUP) statements.clear();
-      statements.set(shape, (statement = writeStatement(template, dialect, form, values)));
-    }
-    return statement;
+    if (statements.size > MAX_STATEMENTS_PER_LOOKUP) statements.clear();
+    return statements.getOrInsertComputed(shape, () =>
+      writeStatement(template, dialect, form, values),
+    );
   }
 
   return {

@@ -1,9 +1,7 @@
 export function groupedByAgent<Row extends { readonly agent: string }>(
   rows: readonly Row[],
 ): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) if (!groups.get(row.agent)?.push(row)) groups.set(row.agent, [row]);
-  return groups;
+  return Map.groupBy(rows, ({ agent }) => agent);
 }
 
 /** By code unit, as the two databases collate differently. */

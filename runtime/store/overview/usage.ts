@@ -64,9 +64,7 @@ class Tally {
   }
 
   #rowOf(tool: string): (ToolUsage | undefined)[] {
-    let row = this.#byTool.get(tool);
-    if (!row) this.#byTool.set(tool, (row = []));
-    return row;
+    return this.#byTool.getOrInsertComputed(tool, () => []);
   }
 }
 
