@@ -10,22 +10,20 @@ import { blocksOf, read } from "./pages.js";
 const page = read("docs/tutorial.md");
 
 /** What the page's `npm install` leaves, from this checkout, with an `npx` that fetches nothing. */
-function project(sdk) {
+function project() {
   const folder = folderWith({ "package.json": '{"type": "module"}' });
   const bin = join(folder, "node_modules/.bin");
   mkdirSync(bin, { recursive: true });
   for (const name of /^npm install (.*)/m
     .exec(page)[1]
-    .replace(/\/path\/to\/|-[\d.]+tgz|@\d+/g, "")
+    .replace(/\/path\/to\/|-[\d.]+tgz/g, "")
     .split(" ")) {
-    const target =
-      name === "actionrail" ? root : join(root, "node_modules", name === "ai" ? sdk : name);
+    const target = name === "actionrail" ? root : join(root, "node_modules", name);
     symlinkSync(target, join(folder, "node_modules", name));
   }
   const programs = {
     npx: "",
     actionrail: `node "${cliPath}"`,
-    tsx: `node "${join(folder, "node_modules/tsx/dist/cli.mjs")}"`,
   };
   for (const [name, program] of Object.entries(programs))
     writeFileSync(join(bin, name), `#!/bin/sh\nexec ${program} "$@"\n`, { mode: 0o755 });
@@ -40,31 +38,26 @@ function project(sdk) {
 
 /** `…` is any lines where it stands alone, and otherwise any part of its line. */
 function patternOf(shown) {
-  const literal = shown.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = RegExp.escape(shown).replaceAll("\\n", "\n");
   return new RegExp(`^${literal.replace(/^…\n/gm, "(?:.*\n)*").replaceAll("…", ".*")}$`);
 }
 
-// On Node 20, npm picks version 6 of the AI SDK.
-test.each(["ai", "ai6"])(
-  "with %s, the tutorial's commands print what it shows, and its files pass tsc",
-  async (sdk) => {
-    const options = project(sdk);
-    const typed = ["generated/actionrail.ts"];
-    for (const { language, text } of blocksOf(page)) {
-      if (language === "console") {
-        for (const step of text.split(/^\$ /m).slice(1)) {
-          const [, command, shown] = /^(.*)\n([^]*)/.exec(step);
-          const { stdout } = await promisify(execFile)("sh", ["-ec", command], options);
-          expect(stdout, command).toMatch(patternOf(shown));
-        }
-      } else if (language !== "sh") {
-        const [, name] = /^(?:\/\/|#) (\S+)\n/.exec(text);
-        writeFileSync(join(options.cwd, name), text);
-        if (language === "ts") typed.push(name);
+test("the tutorial's commands print what it shows, and its files pass tsc", async () => {
+  const options = project();
+  const typed = ["generated/actionrail.ts"];
+  for (const { language, text } of blocksOf(page)) {
+    if (language === "console") {
+      for (const step of text.split(/^\$ /m).slice(1)) {
+        const [, command, shown] = /^(.*)\n([^]*)/.exec(step);
+        const { stdout } = await promisify(execFile)("sh", ["-ec", command], options);
+        expect(stdout, command).toMatch(patternOf(shown));
       }
+    } else if (language !== "sh") {
+      const [, name] = /^(?:\/\/|#) (\S+)\n/.exec(text);
+      writeFileSync(join(options.cwd, name), text);
+      if (language === "ts") typed.push(name);
     }
-    const files = typed.map((name) => [name, readFileSync(join(options.cwd, name), "utf8")]);
-    expect(typeErrors(Object.fromEntries(files))).toEqual([]);
-  },
-  300_000,
-);
+  }
+  const files = typed.map((name) => [name, readFileSync(join(options.cwd, name), "utf8")]);
+  expect(typeErrors(Object.fromEntries(files))).toEqual([]);
+}, 300_000);

@@ -4,7 +4,10 @@ import ts from "typescript";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const { config } = ts.readConfigFile(join(root, "tsconfig.json"), ts.sys.readFile);
-const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, root);
+const { options } = ts.convertCompilerOptionsFromJson(
+  { ...config.compilerOptions, allowImportingTsExtensions: true },
+  root,
+);
 const parsed = new Map();
 
 /** What strict `tsc` says of these files, by name, when they import the built package. */

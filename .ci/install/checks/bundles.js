@@ -23,22 +23,21 @@ for (const [format, file] of [
 }
 
 const [banner] = /--banner:js=.*/.exec(manual);
-const DRIVERS = ["better-sqlite3", "pg", "mysql2", "undici", "@modelcontextprotocol/client"];
+// Not `node:sqlite`, which undici names too.
+const SQLITE = "actionrail/dist/runtime/sources/sqlite";
+const DRIVERS = [SQLITE, "pg", "mysql2", "undici", "@modelcontextprotocol/client"];
 
 for (const [entry, name, driver] of [
-  ["sqlite", "sqlite", "better-sqlite3"],
+  ["sqlite", "sqlite", SQLITE],
   ["postgres", "postgres", "pg"],
   ["mysql", "mysql", "mysql2"],
   ["http", "http", "undici"],
-  ["store", "sqliteStore", "better-sqlite3"],
+  ["store", "sqliteStore", SQLITE],
   ["store", "postgresStore", "pg"],
 ]) {
   test(`a bundle with ${name} has no compiler, and no driver but ${driver}`, () => {
     writeFileSync("one.js", `export { ${name} } from "actionrail/${entry}";`);
-    const paths = bundle(
-      "one.js",
-      `--format=esm --outfile=out/one.js --external:better-sqlite3 ${banner}`,
-    );
+    const paths = bundle("one.js", `--format=esm --outfile=out/one.js ${banner}`);
     const has = (folder) => paths.some((path) => path.includes(`node_modules/${folder}/`));
     const unwanted = ["actionrail/dist/compiler", "actionrail/dist/cli", "ts-morph", "yaml"];
     assert.deepEqual([...DRIVERS, ...unwanted].filter(has), [driver]);

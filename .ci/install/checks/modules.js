@@ -15,7 +15,9 @@ const entries = [...Object.keys(require("actionrail/package.json").exports), ...
   .map((path) => `actionrail${path.slice(1)}`);
 
 test("every entry point can be required, with no optional peer", () => {
-  for (const peer of Object.keys(require("actionrail/package.json").peerDependencies))
+  const peers = Object.keys(require("actionrail/package.json").peerDependencies);
+  // The MCP SDK brings that one.
+  for (const peer of peers.filter((name) => name !== "@opentelemetry/api"))
     assert.throws(() => require.resolve(peer), { code: "MODULE_NOT_FOUND" });
   for (const entry of entries) assert.notDeepEqual(Object.keys(require(entry)), []);
 });
@@ -24,6 +26,11 @@ test("types resolve as a bundler does, and need no @types but Node's", () => {
   const lines = entries.map((entry, i) => `export * as entry${i} from "${entry}";\n`);
   writeFileSync("entries.ts", lines.join(""));
   tsc("--module preserve --moduleResolution bundler --types node --noEmit entries.ts main.ts");
+});
+
+test("Node runs the generated module as it is", () => {
+  sh("sed 's/actionrail.js/actionrail.ts/' main.ts > direct.ts");
+  assert.equal(sh("node direct.ts").stdout, OUTCOMES);
 });
 
 test("a CommonJS project compiles and runs the generated module", () => {

@@ -18,5 +18,5 @@ export function sh(command, status = 0) {
 
 /** Without `skipLibCheck`, so that a type which we do not ship is an error. */
 export function tsc(flags) {
-  return sh(`tsc --strict --target es2022 ${flags}`);
+  return sh(`tsc --strict --target es2025 ${flags}`);
 }
