@@ -23,6 +23,8 @@ const PAGING =
   /^(?:meta|metadata|responsemetadata|links?|hydra:view|paging|pagination|pageinfo|page)$/;
 const ENVELOPE =
   /^(?:ok|success|limit|offset|skip|start(?:at)?|perpage|pagesize|maxresults|currentpage|page|previous|next)$/;
+/** The one `offset` that is no place in a list. */
+const TIME_ZONE = /^[+-]\d\d:\d\d$/;
 
 interface Field {
   readonly name: string;
@@ -75,13 +77,11 @@ export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): 
 }
 
 function fieldsOf(object: Fields, depth = 0): Field[] {
-  const entries = Object.entries(object).map(
-    ([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const,
-  );
+  const entries = Object.entries(object)
+    .map(([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const)
+    .filter(([name, value]) => name !== "offset" || !isTimeZone(value));
   const aboutPages =
-    depth > 0 ||
-    entries.length <= 2 ||
-    entries.some(([name, value]) => ENVELOPE.test(name) && !(name === "offset" && isToken(value)));
+    depth > 0 || entries.length <= 2 || entries.some(([name]) => ENVELOPE.test(name));
   return entries.map(([name, value]) => ({ name, value, depth, aboutPages }));
 }
 
@@ -101,6 +101,10 @@ function pointsOn({ name, value, aboutPages }: Field): boolean {
 
 function isNextLink(link: unknown): boolean {
   return isObject(link) && [link["rel"], link["relation"]].flat().includes("next");
+}
+
+function isTimeZone(value: unknown): boolean {
+  return typeof value === "string" && TIME_ZONE.test(value);
 }
 
 /** A number there is where this page starts. */
