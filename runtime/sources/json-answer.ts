@@ -9,8 +9,9 @@ import { envelopePromisesMore, incomplete, isPartialPage } from "./paging.js";
 /** Fatal, or `Jörg` and `Jürg` in Latin-1 would read alike. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
+/** With the wrappers of a payload: beside `errors`, GraphQL's `data` is only a part of the answer. */
 const STATUS =
-  /^(?:ok|success|err\w*|(?:status)?_?(?:code|message)?|msg|reason|details?|description|warnings?|needed|provided|(?:request|trace)_?id|timestamp|path|(?:response_)?meta(?:data)?)$/i;
+  /^(?:ok|success|data|results?|payload|extensions|err[\w-]*|(?:status)?_?(?:code|message)?|msg|reason|details?|description|warnings?|needed|provided|(?:request|trace)_?id|timestamp|path|(?:response_)?meta(?:data)?)$/i;
 
 export function parseAnswer(body: Uint8Array | string): unknown {
   try {

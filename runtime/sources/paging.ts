@@ -20,9 +20,9 @@ const MAYBE_TOTAL = /^(?:total|count|totalitems)$/;
 const PAGES = /^(?:totalpages|pagecount|lastpage)$/;
 /** Objects beside the rows that hold such fields. */
 const PAGING =
-  /^(?:meta|metadata|responsemetadata|links?|hydra:view|paging|pagination|pageinfo|page)$/;
+  /^(?:meta|metadata|responsemetadata|links?|hydra:view|paging|pagination|pageinfo|page|cursor)$/;
 const ENVELOPE =
-  /^(?:ok|success|limit|offset|skip|start(?:at)?|perpage|pagesize|maxresults|currentpage|page|previous|next)$/;
+  /^(?:ok|success|limit|offset|cursor|continue|skip|start(?:at)?|perpage|pagesize|maxresults|currentpage|page|previous|next)$/;
 /** The one `offset` that is no place in a list. */
 const TIME_ZONE = /^[+-]\d\d:\d\d$/;
 
@@ -32,6 +32,8 @@ interface Field {
   readonly depth: number;
   /** Its object looks like an envelope, and not like a record that happens to have such a field. */
   readonly aboutPages: boolean;
+  /** Its object has an `id`, and nothing that only an envelope has. */
+  readonly ofRecord: boolean;
 }
 
 export function incomplete(): SourceError {
@@ -40,15 +42,11 @@ export function incomplete(): SourceError {
 
 export function envelopePromisesMore(envelope: Fields, rows: number): boolean {
   const fields = withPagingFields(envelope);
-  const isTotal = ({ name, aboutPages }: Field): boolean =>
-    TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name));
-  const saysWhether = fields.some(
-    (field) => isTotal(field) || [MORE, LAST, PAGES].some((names) => names.test(field.name)),
-  );
+  const settled = fields.some(saysWhether);
   return fields.some((field) => {
     const { name, value, aboutPages } = field;
-    if (POSITION.test(name)) return aboutPages && !saysWhether && isToken(value);
-    if (isTotal(field)) return exceeds(value, rows);
+    if (isCursor(field)) return !settled;
+    if (TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name))) return exceeds(value, rows);
     return PAGES.test(name) && value !== false ? exceeds(value, 1) : pointsOn(field);
   });
 }
@@ -57,9 +55,12 @@ export function envelopePromisesMore(envelope: Fields, rows: number): boolean {
 export function isPartialPage(object: Fields): boolean {
   const lists = Object.values(object).filter(Array.isArray);
   const hasPrevious = fieldsOf(object).some(({ name }) => name === "previous");
-  return withPagingFields(object).some((field) => {
+  const fields = withPagingFields(object);
+  const settled = fields.some(saysWhether);
+  return fields.some((field) => {
     // A list of links is not the list that is paged.
     if (lists.every((list) => list === field.value)) return false;
+    if (isCursor(field)) return field.aboutPages && !settled;
     return pointsOn(field) && (hasPrevious || field.depth > 0 || !MAYBE_MORE.test(field.name));
   });
 }
@@ -80,9 +81,10 @@ function fieldsOf(object: Fields, depth = 0): Field[] {
   const entries = Object.entries(object)
     .map(([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const)
     .filter(([name, value]) => name !== "offset" || !isTimeZone(value));
-  const aboutPages =
-    depth > 0 || entries.length <= 2 || entries.some(([name]) => ENVELOPE.test(name));
-  return entries.map(([name, value]) => ({ name, value, depth, aboutPages }));
+  const isEnvelope = entries.some(([name]) => ENVELOPE.test(name));
+  const aboutPages = isEnvelope || depth > 0 || entries.length <= 2;
+  const ofRecord = !aboutPages && entries.some(([name, value]) => name === "id" && isSet(value));
+  return entries.map(([name, value]) => ({ name, value, depth, aboutPages, ofRecord }));
 }
 
 function withPagingFields(object: Fields, depth = 0): Field[] {
@@ -93,9 +95,15 @@ function withPagingFields(object: Fields, depth = 0): Field[] {
   );
 }
 
-function pointsOn({ name, value, aboutPages }: Field): boolean {
+/** A `count` may be that of this page, and a total may be null, so neither says it. */
+function saysWhether({ name, value }: Field): boolean {
+  if (LAST.test(name) && typeof value === "boolean") return true;
+  return MORE.test(name) || ((TOTAL.test(name) || PAGES.test(name)) && exceeds(value, -1));
+}
+
+function pointsOn({ name, value, ofRecord }: Field): boolean {
   if (MORE.test(name)) return isSet(value);
-  if (LAST.test(name)) return value === false && (aboutPages || name.endsWith("page"));
+  if (LAST.test(name)) return value === false && (!ofRecord || name.endsWith("page"));
   return PAGING.test(name) && Array.isArray(value) && value.some(isNextLink);
 }
 
@@ -107,9 +115,10 @@ function isTimeZone(value: unknown): boolean {
   return typeof value === "string" && TIME_ZONE.test(value);
 }
 
-/** A number there is where this page starts. */
-function isToken(value: unknown): boolean {
-  return typeof value === "string" && Number.isNaN(Number(value));
+function isCursor({ name, value, ofRecord }: Field): boolean {
+  if (ofRecord || !POSITION.test(name) || !isSet(value) || isObject(value)) return false;
+  // An `offset` that is a number is where this page starts.
+  return name === "offset" ? Number.isNaN(Number(value)) : value !== "0";
 }
 
 function isSet(value: unknown): boolean {
