@@ -4,7 +4,7 @@ import { MAX_ROWS, SourceError, tooManyRows, type Answer, type Row } from "../so
 import { isNull, own } from "../values/fields.js";
 import { isEmpty } from "../values/match.js";
 import { isObject, type Fields } from "../values/read.js";
-import { envelopePromisesMore, incomplete, isPartialPage } from "./paging.js";
+import { envelopesPromiseMore, incomplete, isPartialPage } from "./paging.js";
 
 /** Fatal, or `Jörg` and `Jürg` in Latin-1 would read alike. */
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -46,7 +46,7 @@ export function toAnswer(body: unknown, select: string | undefined): Answer {
   }
   const { length } = selected;
   if (length > MAX_ROWS) throw tooManyRows();
-  if (envelopes.some((envelope) => envelopePromisesMore(envelope, length))) throw incomplete();
+  if (envelopesPromiseMore(envelopes, length)) throw incomplete();
   return { rows: selected.map(toRow) };
 }
 

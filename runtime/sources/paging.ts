@@ -32,7 +32,7 @@ interface Field {
   readonly depth: number;
   /** Its object looks like an envelope, and not like a record that happens to have such a field. */
   readonly aboutPages: boolean;
-  /** Its object has an `id`, and nothing that only an envelope has. */
+  /** Its object has an `id` or is the `metadata` of one that has, and has nothing of an envelope. */
   readonly ofRecord: boolean;
 }
 
@@ -40,9 +40,17 @@ export function incomplete(): SourceError {
   return permanent("the answer is one page of several");
 }
 
-export function envelopePromisesMore(envelope: Fields, rows: number): boolean {
-  const fields = withPagingFields(envelope);
-  const settled = fields.some(saysWhether);
+/** For the objects around a list of rows, from the outermost in. */
+export function envelopesPromiseMore(envelopes: readonly Fields[], rows: number): boolean {
+  // Beside the rows, it is about them, which a cursor further out need not be.
+  const isLast = fieldsOf(envelopes.at(-1) ?? {}).some(
+    ({ name, value }) => name === "hasmore" && value === false,
+  );
+  return envelopes.some((envelope) => promisesMore(withPagingFields(envelope), rows, isLast));
+}
+
+function promisesMore(fields: readonly Field[], rows: number, isLast: boolean): boolean {
+  const settled = isLast || fields.some(saysWhether);
   return fields.some((field) => {
     const { name, value, aboutPages } = field;
     if (isCursor(field)) return !settled;
@@ -77,20 +85,23 @@ export function headersPromiseMore(headers: IncomingHttpHeaders, rows: number): 
   );
 }
 
-function fieldsOf(object: Fields, depth = 0): Field[] {
+function fieldsOf(object: Fields, parent?: Field): Field[] {
+  const depth = parent ? parent.depth + 1 : 0;
   const entries = Object.entries(object)
     .map(([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const)
     .filter(([name, value]) => name !== "offset" || !isTimeZone(value));
   const isEnvelope = entries.some(([name]) => ENVELOPE.test(name));
   const aboutPages = isEnvelope || depth > 0 || entries.length <= 2;
-  const ofRecord = !aboutPages && entries.some(([name, value]) => name === "id" && isSet(value));
+  const ofRecord = parent
+    ? !isEnvelope && parent.ofRecord && parent.name === "metadata"
+    : !aboutPages && entries.some(([name, value]) => name === "id" && isSet(value));
   return entries.map(([name, value]) => ({ name, value, depth, aboutPages, ofRecord }));
 }
 
-function withPagingFields(object: Fields, depth = 0): Field[] {
-  return fieldsOf(object, depth).flatMap((field) =>
-    depth < 2 && PAGING.test(field.name) && isObject(field.value)
-      ? withPagingFields(field.value, depth + 1)
+function withPagingFields(object: Fields, parent?: Field): Field[] {
+  return fieldsOf(object, parent).flatMap((field) =>
+    field.depth < 2 && PAGING.test(field.name) && isObject(field.value)
+      ? withPagingFields(field.value, field)
       : field,
   );
 }

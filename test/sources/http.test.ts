@@ -91,6 +91,13 @@ describe("an error is never zero rows", () => {
     [{ data: [], offset: "eyJ", took: 3 }],
     [{ data: [], errors: [], cursor: "x" }],
     [{ data: [], id: 7, cursor: "x" }],
+    [{ data: [], id: 7, meta: { after: "x" } }],
+    [{ data: [], id: 7, metadata: { cursor: "x" } }],
+    [{ data: [], id: 7, metadata: { after: "x", limit: 50 } }],
+    [{ data: [], id: 7, metadata: { total: 50 } }],
+    // A daily series may be paged by its dates, and a FHIR Bundle has an id.
+    [{ data: [], meta: { after: "2024-01-31" } }],
+    [{ data: [], id: 7, link: [{ relation: "next" }] }],
     [{ data: [], cursor: 1700000000 }],
     [{ data: [], cursor: { next: "x" } }],
     [{ data: [], after: "t3_x", dist: 0, before: null }],
@@ -113,6 +120,7 @@ describe("an error is never zero rows", () => {
       { link: '</next>; rel="prev"' },
     ],
     [{ id: 7, total: 99.5, data: [] }],
+    [{ id: 7, data: [], metadata: { after: "a", offset: "+02:00", marker: "b", is_last: false } }],
     [{ data: [], cursor: "0", meta: { cursor: { next: null } } }],
     [{ data: [], offset: "0", isLast: true, links: [{ rel: "self" }] }],
     [{ data: [], has_more: false, meta: { cursor: "x" } }],
@@ -134,11 +142,24 @@ describe("an error is never zero rows", () => {
     [{ data: null, links: [{ rel: "next" }] }, "allow"],
     [{ data: [], id: 1, is_last: false, links: [{ rel: "next-invoice" }] }, "allow"],
     [{ data: [], has_more: false }, "allow"],
+    [{ data: [], id: 1, metadata: { is_last: false } }, "allow"],
     [{ data: [], total: 99, page_count: 300, truncated: true, next: "billing" }, "allow"],
   ])("nor an empty list in %j, read as one row", async (body, expected) => {
     const check = { path, match: [{ column: "data", op: "empty" }] };
     expect(await on([200, body], check)).toBe(expected);
   });
+
+  test.each([
+    [{ meta: { after: "x" }, refunds: { data: [], has_more: false } }, "allow"],
+    [{ has_more: true, refunds: { data: [], has_more: false } }, UNAVAILABLE],
+    [{ has_more: false, refunds: { data: [], cursor: "x" } }, UNAVAILABLE],
+    [{ cursor: "x", refunds: { data: [], next: null } }, UNAVAILABLE],
+  ])(
+    "`has_more: false` beside the rows settles only a cursor further out: %j",
+    async (body, expected) => {
+      expect(await on([200, body], { ...absent, select: "refunds.data" })).toBe(expected);
+    },
+  );
 
   test("a body that is cut short, or that drips past the deadline", async () => {
     const { url } = await serve(({ url }, response) => {
