@@ -57,13 +57,13 @@ export function findNaming(tokens: readonly Token[], dialect: Dialect): Set<numb
   }
 
   for (const [i, token] of code.tokens.entries()) {
-    const [before, word, after] = [code.at(i - 1), code.at(i), code.at(i + 1)];
+    const [before, word, after] = [wordAt(code, i - 1), wordAt(code, i), wordAt(code, i + 1)];
     const { item } = level;
     if (token.kind === "placeholder") item.waiting.push({ token, inCall: false });
     else if (word === "(" || word === "[" || word === "CASE") {
       outer.push(level);
       level = open(word === "(" && isName(code, i - 1), item.negated);
-    } else if (word === ")" || word === "]" || (word === "END" && before !== ".")) {
+    } else if (word === ")" || word === "]" || word === "END") {
       endItem();
       const { isCall, rest } = level;
       level = outer.pop() ?? open();
@@ -88,8 +88,13 @@ export function findNaming(tokens: readonly Token[], dialect: Dialect): Set<numb
   return naming;
 }
 
+/** After a dot any word is a name, as in `o.order`. */
+function wordAt(code: Code, index: number): string {
+  return code.at(index - 1) === "." && code.is(index, "word") ? "" : code.at(index);
+}
+
 function isName(code: Code, index: number): boolean {
-  const word = code.at(index);
+  const word = wordAt(code, index);
   const reserved = [KEYWORD, SEPARATOR, EQUALITY, OTHER_OPERATOR].some((words) => words.test(word));
   return code.is(index, "word", "identifier") && !reserved;
 }

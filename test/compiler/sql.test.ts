@@ -144,6 +144,8 @@ test.each([
   "NOT EXISTS (SELECT 1 FROM u WHERE k = :k) AND (SELECT count(*) FROM u WHERE k = :k) < 3",
   "n >= (WITH p AS (SELECT :n::numeric AS n) SELECT n FROM p)",
   "k = :k && n >= 1",
+  "o.order = :k AND :k = o.from AND t.group IN (:k) AND t.case = :k AND t.not = :k AND t.end = :k",
+  "t.in > :n AND :n < t.or AND t.like <> :n AND t.between = :k",
 ])("what names a record in WHERE %s", (condition) => {
   const dialect = condition.startsWith("k = :k &&") ? "mysql" : "postgres";
   const tokens = tokenize(`SELECT 1 FROM t WHERE ${condition}`, dialect);
