@@ -133,7 +133,7 @@ test.each([
 // `:k` surely names a record, and `:n` may not.
 test.each([
   "k = :k AND lower(j) = lower(:k) AND i IN (:k, :k) AND (a, b) = (:k, :k) AND :k = ANY(tags)",
-  "f(:k) AND j ->> 'k' = :k AND k IS NOT DISTINCT FROM :k AND k = 'A-' || :k",
+  "f(:n) AND j ->> 'k' = :k AND k IS NOT DISTINCT FROM :k AND k = 'A-' || :k",
   "n >= :n::numeric AND (:n) < n AND CAST(:n AS int) <= n AND n - round(:n, 2) = 0",
   "t BETWEEN :n::date AND (:n)::date AND k = :k ORDER BY 1 LIMIT :n",
   "datetime(:n) < t AND balance_of(:n) > 0 AND (stock ->> :n)::int >= 1",
@@ -144,6 +144,8 @@ test.each([
   "NOT EXISTS (SELECT 1 FROM u WHERE k = :k) AND (SELECT count(*) FROM u WHERE k = :k) < 3",
   "n >= (WITH p AS (SELECT :n::numeric AS n) SELECT n FROM p)",
   "k = :k && n >= 1",
+  "k = :k AND greatest(n, :n) = n AND datediff(t, :n) = 0 AND j = trim(BOTH FROM :k)",
+  "k = ANY(ARRAY[:k])",
   "o.order = :k AND :k = o.from AND t.group IN (:k) AND t.case = :k AND t.not = :k AND t.end = :k",
   "t.in > :n AND :n < t.or AND t.like <> :n AND t.between = :k",
 ])("what names a record in WHERE %s", (condition) => {
@@ -151,6 +153,22 @@ test.each([
   const tokens = tokenize(`SELECT 1 FROM t WHERE ${condition}`, dialect);
   const keys = tokens.filter(({ text }) => text === ":k").map(({ start }) => start);
   expect(findNaming(tokens, dialect)).toEqual(new Set(keys));
+});
+
+test.each([
+  "SELECT * FROM get_order(:k)",
+  "SELECT get_order(:k) AS o",
+  "SELECT EXISTS (SELECT 1 FROM get_order(:k)) AS e",
+  "SELECT 1 FROM t WHERE JSON_CONTAINS(tags, :k)",
+  "SELECT may_spend(:k, :n) AS ok",
+  "SELECT round(:n, 2) AS wanted FROM account_of(:k)",
+  "SELECT least(balance, :n) AS payable FROM t WHERE u = :k",
+  "WITH p AS (SELECT round(:n, 2) AS n) SELECT 1 FROM t, p WHERE u = :k AND balance >= p.n",
+  "SELECT balance, round(:n, 2) AS wanted FROM treasury WHERE id = 1",
+])("a value that is handed to a function displaces no other in %s", (sql) => {
+  const tokens = tokenize(sql, "any");
+  const keys = tokens.filter(({ text }) => text === ":k").map(({ start }) => start);
+  expect(findNaming(tokens, "any")).toEqual(new Set(keys));
 });
 
 test("`<=>` compares a key in MySQL, and measures a distance in PostgreSQL", () => {

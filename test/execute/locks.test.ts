@@ -107,6 +107,14 @@ describe("a call waits for another", () => {
     expect(await waits({ args: { amount } }, call(1), call(2))).toBe(true);
   });
 
+  test.each([
+    "SELECT balance, round(:value, 2) AS wanted FROM a WHERE u = :ctx.user",
+    "SELECT may_spend(:value, :ctx.user) AS ok",
+  ])("on the context, where the amount is handed to a function: %s", async (query) => {
+    const call = (amount) => ({ args: { amount }, ctx: { user: "u" } });
+    expect(await waits({ args: { amount: asking(query) } }, call(1), call(2))).toBe(true);
+  });
+
   test("on a value that may be a key, although the context names one too", async () => {
     const id = asking("SELECT 1 WHERE u = :ctx.user AND balance_of(:value) > 0");
     const call = (user) => ({ args: { id: "a" }, ctx: { user } });
