@@ -4,8 +4,11 @@ export const sourceEntries = {
   literal_secret: {
     ...error(
       "Rule files and generated modules are committed, so a password, token or key must come from the environment. No diagnostic prints a line that may hold one.",
-      (help?: string) => [
-        "A credential must not be written in the rule file.",
+      (name?: string, help?: string) => [
+        // A name with other characters may have run together with a value.
+        name !== undefined && /^[\w.[\]-]+$/.test(name)
+          ? `${quoted(name)} names a credential, which must not be written in the rule file.`
+          : "A credential must not be written in the rule file.",
         help ?? "Write `${env:NAME}` in its place.",
       ],
     ),

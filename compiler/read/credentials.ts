@@ -4,6 +4,8 @@ import type { Pair } from "./tree.js";
 
 const ALWAYS =
   /authorization|password|passwd|passphrase|(?:api|access|auth|bearer|client|refresh)[-_]?(?:token|secret)|(?:api|app|application|access|account|admin|auth|client|consumer|encryption|functions|licen[cs]e|master|private|secret|service|session|shared|signing|subscription)[-_]?key(?![a-z])/i;
+/** A filter may be about a credential, as `authorization_status` is, without holding one. */
+const IN_LOOKUPS = new RegExp(`(?:${ALWAYS.source})[^a-z]*$`, "i");
 const IN_SETTINGS =
   /cookie|secret|token|signature|credential|(?:api|access|subscription|functions)[-_]?key|(?:^|[-_])(?:o?auth|authentication|bearer|jwt|pass|pwd|sig)$|^(?:x-)?key$/i;
 
@@ -27,7 +29,8 @@ function isSettingSecret(name: string, value: string): boolean {
 
 /** In what a lookup asks, `key` or `token` may name plain data, and a placeholder is no literal. */
 function isLookupSecret(name: string, value: string): boolean {
-  return ALWAYS.test(name) && isLiteral(value) && value.search(ARGUMENT_PLACEHOLDER) < 0;
+  const isData = /^(?:true|false)$/i.test(value) || value.search(ARGUMENT_PLACEHOLDER) >= 0;
+  return IN_LOOKUPS.test(name) && isLiteral(value) && !isData;
 }
 
 function secretsAmong(pairs: readonly Pair[], isSecret: typeof isSettingSecret): Pair[] {
@@ -60,6 +63,7 @@ export function urlHoldsSecret(text: string): boolean {
   );
 }
 
-export function pathHoldsSecret(path: string): boolean {
-  return queryOf(path).some(([name, value]) => isLookupSecret(name, value));
+/** The name of the parameter that holds one. */
+export function secretParameter(path: string): string | undefined {
+  return queryOf(path).find(([name, value]) => isLookupSecret(name, value))?.[0];
 }

@@ -1,4 +1,4 @@
-import { pathHoldsSecret } from "./credentials.js";
+import { secretParameter } from "./credentials.js";
 import { readMatch } from "./read-match.js";
 import { forbid, readExpression, type Reader } from "./reader.js";
 import type { CheckSpec, LookupSpec } from "./spec.js";
@@ -66,10 +66,12 @@ function withNamedCheck(reader: Reader, local: Mapping): Mapping | undefined {
 
 export function readLookup(reader: Reader, map: Mapping): LookupSpec | undefined {
   const [source, query, path] = ["source", "query", "path"].map((key) => textAt(map, key));
-  if (path && pathHoldsSecret(path.value))
+  const secret = path && secretParameter(path.value);
+  if (path && secret)
     reader.diagnostics.report(
       "literal_secret",
       path,
+      secret,
       "Move it to the Source's `url` or `headers`, as `${env:NAME}`.",
     );
   if (query)

@@ -47,7 +47,7 @@ export function readSource(
   for (const { key, value } of pairsWithin(valueAt(map, "arguments")))
     if (value.kind === "blank") reportBlank(diagnostics, key, key.value);
   checkAddress(reader, name, map, adapter);
-  for (const secret of literalSecrets(map)) diagnostics.report("literal_secret", secret);
+  checkSecrets(reader, map);
   for (const key of NUMERIC_KEYS) {
     const given = textAt(map, key);
     if (given && !readsEnvironment(given.value) && !(Number(given.value) > 0))
@@ -126,11 +126,12 @@ function checkAddress(
 }
 
 /** Generated modules are committed, and they hold these settings. */
-function literalSecrets(map: Mapping): Tree[] {
+function checkSecrets({ diagnostics }: Reader, map: Mapping): void {
   const named = secretSettings(
     [map, valueAt(map, "headers")].flatMap(pairsOf),
     pairsWithin(valueAt(map, "arguments")),
   );
-  const urls = ["url", "endpoint"].flatMap((key) => textAt(map, key) ?? []);
-  return [...named.map(({ value }) => value), ...urls.filter(({ value }) => urlHoldsSecret(value))];
+  for (const { key, value } of named) diagnostics.report("literal_secret", value, key.value);
+  for (const url of [textAt(map, "url"), textAt(map, "endpoint")])
+    if (url && urlHoldsSecret(url.value)) diagnostics.report("literal_secret", url);
 }

@@ -31,6 +31,25 @@ describe("a literal credential", () => {
     expect(codes(http(), { path: "/keys?api_key={value}&key=name&token=ETH" })).toEqual([]);
   });
 
+  test.each(["api_key", "user[password]", "password2", "Authorization"])("is named: %s", (name) => {
+    const checks = [{ source: "s", path: `/{value}?a=b&${name}=abc` }];
+    for (const rules of [
+      { tools: { t: { args: { id: { ground: { checks } } } } } },
+      { sources: { s: mcp({ arguments: { [name]: "abc" } }) }, tools: {} },
+    ])
+      expect(check(rules).diagnostics[0].message).toContain(`\`${name}\` names a credential`);
+  });
+
+  test.each([
+    ["authorization_status", "approved"],
+    ["has_password", "true"],
+    ["passwordless", "yes"],
+    ["min_password_length", 8],
+  ])("is not seen in the filter %s", (name, value) => {
+    expect(codes(http(), { path: `/{value}?${name}=${value}` })).toEqual([]);
+    expect(codes(mcp({ arguments: { [name]: value } }))).toEqual([]);
+  });
+
   test.each([
     http({ url: "https://app:${env:P}@api.example" }),
     http({ url: "https://${env:T}:@api.example" }),
