@@ -53,12 +53,15 @@ export function secretSettings(settings: readonly Pair[], mcpArguments: readonly
 
 export function urlHoldsSecret(text: string): boolean {
   const url = text.replace(ENV_REFERENCE, "${}");
-  const password = /^[^/]*\/\/[^/:]*:(?!\d*(?:[/?]|$))(.*?)@/s.exec(url)?.[1];
+  // A user may have an `@` of its own, so the login runs to the last one.
+  const [, user, password] = /^[^/]*\/\/([^/?:]*)(?::([^/?]*))?@/.exec(url) ?? [];
+  // A password with a bare `/` or `?` is no part of a URL's login, but is written out all the same.
+  const unescaped = /^[^/]*\/\/[^/:[]*:(?!\d*(?:[/?]|$))(.*?)@/s.exec(url)?.[1];
   // A database may admit a user without a password. To a web server, such a user is the token.
-  const token = /^(?:https?|\$\{\}):\/\/([^/:?]*):?@/i.exec(url)?.[1];
+  const isToken = !password && /^(?:https?|\$\{\}):/i.test(url);
   return (
-    isLiteral(password) ||
-    isLiteral(token) ||
+    [password, unescaped].some(isLiteral) ||
+    (isToken && isLiteral(user?.split("@")[0])) ||
     queryOf(url).some(([name, value]) => isSettingSecret(name, value))
   );
 }

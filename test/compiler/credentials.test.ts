@@ -20,6 +20,9 @@ describe("a literal credential", () => {
     http({ url: "https://sk_live_abc@api.example/v1" }),
     http({ url: "https://sk_live_abc@${env:HOST}" }),
     http({ url: "https://me@corp.example:abc@api.example" }),
+    http({ url: "https://me:@abc@api.example" }),
+    http({ url: "https://me:a/bc@api.example" }),
+    http({ url: "https://sk_live_abc@api.example:${env:PORT}/a@b" }),
     http({ url: "https://api.example?auth=abc" }),
     mcp({ endpoint: "http://sk_live_abc@api.example:8080" }),
     mcp({ arguments: { id: "{value}", login: { api_key: "abc" } } }),
@@ -53,6 +56,8 @@ describe("a literal credential", () => {
   test.each([
     http({ url: "https://app:${env:P}@api.example" }),
     http({ url: "https://${env:T}:@api.example" }),
+    http({ url: "http://me@acme.com:${env:K}@api.example" }),
+    http({ url: "https://[::1]:8080/u/a@b" }),
     http({ url: "https://api.example/@me?sort_key=a&author=b@c" }),
     mcp({ arguments: { key: "status", token: "ETH", max_tokens: 5, api_key: "{value}" } }),
     { adapter: "postgres", url: "postgres://app@db:5432/shop" },
