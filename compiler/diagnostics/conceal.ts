@@ -30,5 +30,7 @@ export function withoutSecrets(
 /** A word that the file has as a key, or that is not taken from this place. */
 function isName(word: string, { text }: SourceFile, { start, end }: Range): boolean {
   if (!/^[\w<.[\]-]+$/.test(word)) return false;
-  return text[end] === ":" || !text.slice(start, end).includes(word);
+  const asKey = new RegExp(`(?:^|[\\s{,])["']?${RegExp.escape(word)}["']?:\\s*$`);
+  const before = text.slice(Math.max(0, start - 200), start);
+  return text[end] === ":" || !text.slice(start, end).includes(word) || asKey.test(before);
 }

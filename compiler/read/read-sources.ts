@@ -43,9 +43,8 @@ export function readSource(
   if (map.kind !== "map" || adapter === undefined) return undefined;
   const { diagnostics } = reader;
   for (const leaf of leavesOf(map)) checkLeaf(reader, leaf);
-  // The schema takes any data as `arguments`, so a blank would be sent as null.
-  for (const { key, value } of pairsWithin(valueAt(map, "arguments")))
-    if (value.kind === "blank") reportBlank(diagnostics, key, key.value);
+  const mcpArguments = map.pairs.get("arguments");
+  if (mcpArguments) refuseBlanks(reader, mcpArguments);
   checkAddress(reader, name, map, adapter);
   checkSecrets(reader, map);
   for (const key of NUMERIC_KEYS) {
@@ -75,6 +74,26 @@ function leavesOf(tree: Tree | undefined): Tree[] {
   if (tree?.kind === "map") return pairsOf(tree).flatMap(({ value }) => leavesOf(value));
   if (tree?.kind === "list") return tree.items.flatMap(leavesOf);
   return tree ? [tree] : [];
+}
+
+/** The schema takes any data as `arguments`, so a blank would be sent as null. */
+function refuseBlanks(reader: Reader, { key: holder, value: tree }: Pair): void {
+  if (tree.kind === "list")
+    for (const item of tree.items) refuseBlanks(reader, { key: holder, value: item });
+  for (const { key, value } of pairsOf(tree)) {
+    if (value.kind !== "blank") refuseBlanks(reader, { key, value });
+    else if (value.start > key.end) reportBlank(reader.diagnostics, key, key.value);
+    else {
+      // There is no colon, as in `q: {value}`. That word may be a password, so it is not named.
+      reader.diagnostics.report(
+        "invalid_value",
+        holder,
+        holder.value,
+        "text, or a map with a value for each key",
+        "YAML reads `{ }` as a map. Put a placeholder, or text with commas, in quotes.",
+      );
+    }
+  }
 }
 
 function checkLeaf({ diagnostics }: Reader, leaf: Tree): void {

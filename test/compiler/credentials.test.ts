@@ -69,6 +69,8 @@ describe("a diagnostic", () => {
   const source = (...lines) => `sources:\n  s:\n    ${lines.join("\n    ")}\ntools: {}\n`;
   const postgres = (...lines) => source("adapter: postgres", ...lines);
   const http = (...lines) => source("adapter: http", "url: https://api.example", ...lines);
+  const mcp = (line) =>
+    source("adapter: mcp", "endpoint: https://api.example", "tool: t", "arguments:", line);
   const tool = (...lines) => `tools:\n  t:\n    ${lines.join("\n    ")}\n`;
   const lookup = (more) => tool(`args: { id: { ground: { checks: [{ source: s, ${more} }] } } }`);
   const printed = (rules) =>
@@ -120,6 +122,7 @@ describe("a diagnostic", () => {
     (value) => postgres(`{ host: h, password: ${value}, prot: 1 }`),
     (value) => `sources:\n  s: {adapter: postgres, host: h, password: ${value}, prot: 1}\n`,
     (value) => http("headers:", `  X-Team: ${value}`),
+    (value) => mcp(`  api_key: ${value}`),
     (value) => http(`headers: { Authorization: ${value}, 1: 007 }`),
     (value) => `source:\n  s:\n    adapter: mysql\n    pw: ${value}\n`,
     (value) => `checks:\n  c:\n    password: ${value}\n    source: s\ntools: {}\n`,
@@ -169,6 +172,13 @@ describe("a diagnostic", () => {
       expect.not.stringContaining("HUNTER2"),
     ]);
   });
+
+  test.each([
+    [mcp("  q: {value}"), /`q` must be text.*in quotes/],
+    [mcp("  q: [{value}]"), /`q` must be text.*in quotes/],
+    [mcp("  q: { status: }"), /`status` has nothing under it/],
+    [tool("args:", "  max_tokens: max_tokens < 100"), /`max_tokens` must be a map/],
+  ])("names the line's own key in %j", (rules, message) => expect(printed(rules)).toMatch(message));
 
   test("still names a misspelt key beside a credential", () => {
     const rules = "sources:\n  s: {adapter: postgres, host: h, password: a, prot: 1}\ntools: {}\n";
