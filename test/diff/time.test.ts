@@ -50,6 +50,10 @@ test.each([
   expect(["looser", "unknown"]).toContain((await raised(rules, 1000)).verdict);
 });
 
+test.each([99_999_999_000, 1e30, Infinity])("a timeout of %d ms is no limit", async (timeoutMs) => {
+  expect((await raised(withPolicy("n < 0"), timeoutMs)).verdict).toBe("looser");
+});
+
 test("a search that is too large does not stand in the way of a proof", async () => {
   const rules = withPolicy("size(v20) >= 0", { let: lets(20, "xs", (v) => `${v} + ${v}`) });
   const [before, after] = ["n <= 5", "!(n > 5)"].map((policy) => {

@@ -7,6 +7,8 @@ export type Answer = "sat" | "unsat" | "unknown";
 
 /** Z3 heeds its timeout only while it searches, and not always then. This much later it is killed. */
 const GRACE_MS = 2_000;
+/** The most that Z3 takes, which to it means no limit. */
+const NO_TIMEOUT = 2 ** 32 - 1;
 
 /** Z3, on one problem at a time. It is loaded when first asked. */
 export class Solver {
@@ -23,9 +25,9 @@ export class Solver {
     if (timeoutMs <= 0) return "unknown";
     const script = [
       this.#isLoaded ? "(pop)" : `(reset)\n${this.#script}`,
-      `(push) (set-option :timeout ${Math.ceil(timeoutMs)})`,
+      `(push) (set-option :timeout ${Math.min(Math.ceil(timeoutMs), NO_TIMEOUT)})`,
       ...goals.map((goal) => `(assert ${goal})`),
-      "(check-sat) (set-option :timeout 4294967295)",
+      `(check-sat) (set-option :timeout ${NO_TIMEOUT})`,
     ];
     [this.#isLoaded, this.#limitMs] = [true, timeoutMs + GRACE_MS];
     const [answer] = (await inTime(this.#ask(script.join("\n")))) ?? [];
