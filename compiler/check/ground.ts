@@ -3,7 +3,7 @@ import type { RowUse } from "../../runtime/grounded-call.js";
 import { satisfies } from "../../runtime/values/match.js";
 import type { CheckSpec, CountOp } from "../read/spec.js";
 import { toFlow } from "../read/tree.js";
-import { earlyReads } from "./early-reads.js";
+import { behind, earlyReads, guardsIn, type Guard } from "./early-reads.js";
 import { checkCondition } from "./expression.js";
 import type { CheckIr, Expr, ExprOf, LetLookup } from "./ir.js";
 import { checkLookup, rowsType } from "./lookup.js";
@@ -35,6 +35,7 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
   const rows = variable("rows", rowsType(), { stored: true });
   const row = variable("row", elementOf(rows.type), { stored: true });
   const operands: Expr[] = [];
+  const guards: Guard[] = [];
   const loads = new Set<LetLookup>();
   let readsRows = false;
 
@@ -42,7 +43,7 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     if (item.kind === "rows") return { about: "count", expr: countTest(rows, item.op, item.count) };
     if (item.kind === "column") {
       const { test, input } = checkColumn(tool, names, row, item);
-      if (input) operands.push(input);
+      if (input) operands.push(behind(guards, input));
       return { about: "row", expr: test };
     }
     const scope = new Scope(tool, item.expr, names).with([
@@ -51,7 +52,8 @@ export function checkGround(tool: ToolScope, names: Scope["names"], spec: CheckS
     ]);
     const condition = checkCondition(scope);
     for (const load of condition.loads) loads.add(load);
-    for (const read of earlyReads(condition.expr, [row, rows])) operands.push(read);
+    for (const read of earlyReads(condition.expr, [row, rows])) operands.push(behind(guards, read));
+    guards.push(...guardsIn(condition.expr, [row, rows]));
     readsRows ||= scope.reads.names.has(rows);
     return { about: scope.reads.names.has(row) ? "row" : "whole", expr: condition.expr };
   });

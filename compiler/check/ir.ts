@@ -123,7 +123,10 @@ export interface CheckIr {
   readonly when: Condition | undefined;
   readonly request: Request;
   readonly use: RowUse;
-  /** Read before the lookup, so that a bad one is reported whatever the rows are. */
+  /**
+   * Read before the lookup, so that a bad one is reported whatever the rows are. One that an earlier
+   * item guards is the `ifTrue` of a conditional.
+   */
   readonly operands: readonly Expr[];
   readonly rows: Variable;
   readonly row: Type;

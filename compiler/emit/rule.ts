@@ -99,6 +99,10 @@ function emitAsking(
   }
   const values = emitAll(block, request.values);
   for (const operand of operands) {
+    if (operand.op === "conditional") {
+      block.add(ts`if (${emit(block, operand.condition)}) ${emit(block.maybe(), operand.ifTrue)};`);
+      continue;
+    }
     const code = emit(block, operand);
     if (operand.op === "read") block.constant("operand", code);
     else block.add(ts`${code};`);

@@ -49,3 +49,24 @@ test("what a row decides to skip may be absent", async () => {
   const rules = rulesWith({ expr: "row.code == 'C7' || note == 'urgent'" });
   expect(await decide(rules, {}, [row])).toBe("allow");
 });
+
+test.each([
+  ["has(args.amount)", { expr: "amount <= row.most" }, "amount", "5"],
+  ["amount != null", { column: "most", op: "gte", arg: "amount" }, "amount", "5"],
+  ["row.most > 0 && has(args.amount)", { expr: "cents <= row.most" }, "amount", "5"],
+  ["has(args.codes) && size(codes) > 0", { expr: "row.code not in codes" }, "codes", ["c7"]],
+  ["has(fee.unit)", { expr: "row.code != fee.unit" }, "fee", { unit: "eur" }],
+])("an earlier %s guards %j", async (expr, item, name, bad) => {
+  const rules = rulesWith({ expr }, item);
+  expect(await decide(rules, {}, [row])).toBe("allow");
+  for (const rows of [[row], []]) {
+    expect(await decide(rules, { [name]: undefined }, rows)).toBe("hold: grounding_failed");
+    expect(await decide(rules, { [name]: bad }, rows)).toBe(INVALID);
+  }
+  expect(typeErrors({ "rules.ts": await moduleOf(rules, files) })).toEqual([]);
+});
+
+test("a guard excuses no other argument", async () => {
+  const rules = rulesWith({ expr: "has(args.note)" }, { expr: "amount <= row.most" });
+  expect(await decide(rules, { amount: "5" }, [row])).toBe(INVALID);
+});
