@@ -118,8 +118,8 @@ function placeOfNameIn(message: string, text: Text): Range {
 }
 
 function placeOfWord(word: string, text: Text): Range | undefined {
-  const found = [...text.value.matchAll(/\w+/g)].find(
-    ([one]) => one.toLowerCase() === word.toLowerCase(),
-  );
+  const found = text.value
+    .matchAll(/\w+/g)
+    .find(([one]) => one.toLowerCase() === word.toLowerCase());
   return found && text.locate({ start: found.index, end: found.index + word.length });
 }

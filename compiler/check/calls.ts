@@ -19,10 +19,7 @@ import { refuseImpossible } from "./possible-values.js";
 import type { Scope } from "./scope.js";
 import { listOf, plain, unknownType } from "./types.js";
 
-const byName = new Map<string, Signature[]>();
-for (const signature of signatures) {
-  byName.set(nameOf(signature), [...(byName.get(nameOf(signature)) ?? []), signature]);
-}
+const byName = Map.groupBy(signatures, nameOf);
 
 export function checkCall(scope: Scope, node: NodeOf<"call">): Expr {
   const name = node.name.text;

@@ -24,9 +24,8 @@ export function checkCases(spec: CasesSpec, ir: RuleSetIr, diagnostics: Diagnost
 function checksBySource({ sources, tools }: RuleSetIr): Map<string, Set<string>> {
   const checks = new Map([...sources.keys()].map((source) => [source, new Set<string>()]));
   for (const { lookup, names } of tools.flatMap(askersOf)) {
-    const known = checks.get(lookup.source) ?? new Set();
+    const known = checks.getOrInsert(lookup.source, new Set());
     for (const name of names) known.add(name);
-    checks.set(lookup.source, known);
   }
   return checks;
 }

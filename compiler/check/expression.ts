@@ -40,8 +40,7 @@ export function checkCondition(scope: Scope): Condition {
 
 function parse(scope: Scope): Node | undefined {
   const { text } = scope;
-  const result = parsed.get(text) ?? parseExpression(text.value);
-  parsed.set(text, result);
+  const result = parsed.getOrInsertComputed(text, () => parseExpression(text.value));
   if (result.status === "too deep") tooDeep(scope, whole(text));
   if (result.status === "invalid") scope.fail("syntax", result.at, result.message);
   if (result.status !== "parsed") return undefined;

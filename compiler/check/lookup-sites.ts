@@ -28,8 +28,7 @@ export function lookupSites(tool: ToolIr, spec: ToolSpec): LookupSite[] {
   const visited = new Set<Expr>();
 
   function enter(request: Request, row: Type | undefined, texts: readonly Text[]): void {
-    const site = sites.get(request) ?? { request, columns: [] };
-    sites.set(request, site);
+    const site = sites.getOrInsert(request, { request, columns: [] });
     rows.set(row, { site, texts });
   }
 

@@ -172,7 +172,5 @@ function intern(
   const lookup = Object.fromEntries(
     Object.entries(given).filter(([, value]) => value !== undefined),
   );
-  const known = tool.lookups.get(key) ?? { lookup: lookup as unknown as Lookup, owner };
-  tool.lookups.set(key, known);
-  return known;
+  return tool.lookups.getOrInsert(key, { lookup: lookup as unknown as Lookup, owner });
 }

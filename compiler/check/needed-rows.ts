@@ -10,8 +10,7 @@ export function acceptNotFound(rules: readonly RuleIr[]): void {
   for (const rule of rules) {
     for (const lookup of [rule.body.condition, ...whenOf(rule)].flatMap(({ loads }) => loads)) {
       if (lookup.request.lookup.path === undefined) continue;
-      if (!readers.has(lookup)) readers.set(lookup, []);
-      readers.get(lookup)?.push(rule);
+      readers.getOrInsert(lookup, []).push(rule);
     }
   }
   for (const [lookup, reading] of readers) acceptIn(reading, lookup);
@@ -47,8 +46,7 @@ function canBe(lookup: LetLookup): (expr: Expr, wanted: boolean) => boolean {
   const known = [new Map<Expr, boolean>(), new Map<Expr, boolean>()] as const;
   const can = (given: Expr, wanted: boolean): boolean => {
     const [expr, answers] = [unwrapped(given), known[wanted ? 1 : 0]];
-    if (!answers.has(expr)) answers.set(expr, workOut(expr, wanted));
-    return answers.get(expr) === true;
+    return answers.getOrInsertComputed(expr, () => workOut(expr, wanted));
   };
   const isEmpty = (given: Expr | undefined): boolean => {
     const list = given && unwrapped(given);

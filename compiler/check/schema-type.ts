@@ -63,8 +63,7 @@ function typeWithin(root: unknown, levels: number): Type | undefined {
   function enumType(schema: Schema): Type | undefined {
     const values = "const" in schema ? [schema["const"]] : listAt(schema, "enum");
     if (values.length === 0) return undefined;
-    const type = enums.get(schema) ?? unite(values.map(constantType));
-    enums.set(schema, type);
+    const type = enums.getOrInsertComputed(schema, () => unite(values.map(constantType)));
     return { ...type, ...(schema["nullable"] === true && { nullable: true }) };
   }
 
@@ -193,9 +192,7 @@ function combineFields(
   combine: (found: Type[]) => Type,
 ): Map<string, Type> {
   const found = new Map<string, Type[]>();
-  for (const [name, type] of objects.flatMap(({ fields }) => [...(fields ?? [])])) {
-    if (!found.has(name)) found.set(name, []);
-    found.get(name)?.push(type);
-  }
+  for (const [name, type] of objects.flatMap(({ fields }) => [...(fields ?? [])]))
+    found.getOrInsert(name, []).push(type);
   return new Map([...found].map(([name, types]) => [name, combine(types)]));
 }

@@ -37,7 +37,7 @@ export class Diagnostics {
   }
 
   get hasErrors(): boolean {
-    return [...this.#found.values()].some(({ severity }) => severity === "error");
+    return this.#found.values().some(({ severity }) => severity === "error");
   }
 
   /** In the order of the file, without the warnings that a comment silences. */

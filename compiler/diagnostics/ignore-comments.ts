@@ -45,9 +45,7 @@ export function checkIgnoreComments(diagnostics: Diagnostics): void {
 }
 
 function ignoresOf(file: SourceFile): Ignores {
-  const ignores = known.get(file) ?? readIgnores(file);
-  known.set(file, ignores);
-  return ignores;
+  return known.getOrInsertComputed(file, readIgnores);
 }
 
 function readIgnores(file: SourceFile): Ignores {

@@ -33,8 +33,9 @@ interface Parent {
 const known = new WeakMap<SourceFile, ReadonlySet<number>>();
 
 export function isOnSecretLine(file: SourceFile, offset: number): boolean {
-  const lines = known.get(file) ?? secretLines(file.text, aliasedSecrets(file.text));
-  known.set(file, lines);
+  const lines = known.getOrInsertComputed(file, ({ text }) =>
+    secretLines(text, aliasedSecrets(text)),
+  );
   return lines.has(file.lineAt(offset).start);
 }
 
@@ -43,8 +44,8 @@ export function holdsSecretUrl(written: string): boolean {
   const text = written.replace(REFERENCE, "$");
   return (
     NO_PORT.test(text) ||
-    [...text.matchAll(LOGIN)].some(([, login = ""]) => !/^(?:[^:]*:)?\$:?$/.test(login)) ||
-    [...text.matchAll(PARAMETER)].some(([, name = ""]) => namesCredential(name))
+    text.matchAll(LOGIN).some(([, login = ""]) => !/^(?:[^:]*:)?\$:?$/.test(login)) ||
+    text.matchAll(PARAMETER).some(([, name = ""]) => namesCredential(name))
   );
 }
 

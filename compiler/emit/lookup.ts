@@ -17,13 +17,11 @@ export function emitLookup(block: Block, { lookup, owner }: Request): Code {
   }
   const { module } = tool;
   const key = JSON.stringify([owner.name, value.source]);
-  let name = module.sharedLookups.get(key);
-  if (name === undefined) {
-    name = module.names.claimForInner(camel(owner.name, "lookup"));
-    module.sharedLookups.set(key, name);
+  return module.sharedLookups.getOrInsertComputed(key, () => {
+    const name = module.names.claimForInner(camel(owner.name, "lookup"));
     module.shared.constant(name, value, ts`rt.Lookup`);
-  }
-  return name;
+    return name;
+  });
 }
 
 function lookupObject(lookup: Lookup): Code {

@@ -32,13 +32,11 @@ export class ToolWriter {
 
   /** A value that is made once, when the module loads. */
   constant(hints: readonly string[], value: Code, type?: Code): Code {
-    let name = this.constants.get(value.source);
-    if (name === undefined) {
-      name = this.module.names.claimForInner(camel(this.ir.name, ...hints));
-      this.constants.set(value.source, name);
+    return this.constants.getOrInsertComputed(value.source, () => {
+      const name = this.module.names.claimForInner(camel(this.ir.name, ...hints));
       this.section.constant(name, value, type);
-    }
-    return name;
+      return name;
+    });
   }
 
   input(root: "args" | "ctx"): Code {

@@ -116,10 +116,8 @@ class Tracer {
   }
 
   #traceLet(binding: LetValue, wanted: Wanted): Place | undefined {
-    const traced = this.#lets.get(binding) ?? new Map<Wanted, Place | undefined>();
-    this.#lets.set(binding, traced);
-    if (!traced.has(wanted)) traced.set(wanted, this.#trace(binding.value.expr, wanted));
-    return traced.get(wanted);
+    const traced = this.#lets.getOrInsertComputed(binding, () => new Map());
+    return traced.getOrInsertComputed(wanted, () => this.#trace(binding.value.expr, wanted));
   }
 
   #traceMacro({ macro, range, element, body }: ExprOf<"macro">, wanted: Wanted): Place | undefined {

@@ -108,15 +108,13 @@ export class Fingerprints {
   }
 
   #ofLet(binding: LetValue): string {
-    const known = this.#lets.get(binding) ?? this.ofExpr(binding.value.expr);
-    this.#lets.set(binding, known);
-    return known;
+    return this.#lets.getOrInsertComputed(binding, () => this.ofExpr(binding.value.expr));
   }
 }
 
 /** A node can be met twice, as the middle of a chain is. Its variables then keep their numbers. */
 function bind(own: Map<Variable, string>, ...variables: Variable[]): void {
-  for (const variable of variables) if (!own.has(variable)) own.set(variable, `#${own.size}`);
+  for (const variable of variables) own.getOrInsert(variable, `#${own.size}`);
 }
 
 function digest(description: unknown): string {

@@ -30,10 +30,8 @@ export async function diffRuleSets(
   for (const tool of new Set(names)) {
     const [old, now] = [oldOf(tool), newOf(tool)];
     const runners = new Map<Version, Promise<Runner>>();
-    const runnerOf = (version: Version): Promise<Runner> => {
-      if (!runners.has(version)) runners.set(version, loadRunner(version, tool));
-      return runners.get(version) as Promise<Runner>;
-    };
+    const runnerOf = (version: Version): Promise<Runner> =>
+      runners.getOrInsertComputed(version, () => loadRunner(version, tool));
     const ask = (direction: Direction, harder: Version, softer: Version): Promise<Finding> => {
       const suspects = ownRules(harder, softer);
       return answer(direction, { harder, softer, suspects, runnerOf, solver }, timeoutMs);

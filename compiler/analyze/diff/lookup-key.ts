@@ -14,9 +14,7 @@ const keys = new WeakMap<Lookup, string>();
 
 /** The same text for lookups that get the same answer for the same values, and for no others. */
 export function lookupKey(lookup: Lookup, ir: RuleSetIr): string {
-  let key = keys.get(lookup);
-  if (key === undefined) keys.set(lookup, (key = keyOf(lookup, ir)));
-  return key;
+  return keys.getOrInsertComputed(lookup, () => keyOf(lookup, ir));
 }
 
 function keyOf(

@@ -34,12 +34,12 @@ export function warnOfConstantConditions(review: Review): void {
 
   /** Warns of the innermost causes, and tells if there were any. `true` and `false` are meant. */
   function visit(expr: Expr): boolean {
-    const warned =
-      visited.get(expr) ??
-      (childrenOf(expr).map(visit).includes(true) ||
-        (unwrapped(expr).op !== "literal" && warnIfConstant(expr)));
-    visited.set(expr, warned);
-    return warned;
+    return visited.getOrInsertComputed(
+      expr,
+      () =>
+        childrenOf(expr).map(visit).includes(true) ||
+        (unwrapped(expr).op !== "literal" && warnIfConstant(expr)),
+    );
   }
 
   for (const { body } of tool.rules) {

@@ -19,13 +19,13 @@ export function warnOfMissingLowerBounds({ tool, checks, warn }: Review): void {
 
   /** `cap` is the comparison that the value stands in. */
   function visit(expr: Expr, pull: Pull, cap?: Expr): void {
-    const pulls = visited.get(expr) ?? new Set();
+    const pulls = visited.getOrInsertComputed(expr, () => new Set());
     if (pulls.has(pull)) return;
-    visited.set(expr, pulls.add(pull));
+    pulls.add(pull);
     const argument = unwrapped(expr) === expr ? argumentOf(expr) : undefined;
     if (argument !== undefined) {
       if (pull >= 0 || expr.type.options) floored.add(argument);
-      else if (cap?.span && !caps.has(argument)) caps.set(argument, cap);
+      else if (cap?.span) caps.getOrInsert(argument, cap);
     }
     const compares = expr.op === "order" || (expr.op === "call" && expr.operation === "satisfies");
     for (const [part, way] of pullsWithin(expr, pull)) visit(part, way, compares ? expr : cap);
@@ -41,7 +41,7 @@ export function warnOfMissingLowerBounds({ tool, checks, warn }: Review): void {
   // What a limit adds up is an amount by any name.
   for (const { argument, amount } of tool.limits) {
     if (argument !== undefined && !amount.type.options)
-      amounts.set(argument, amounts.get(argument) ?? unwrapped(amount));
+      amounts.getOrInsert(argument, unwrapped(amount));
   }
   for (const [argument, cap] of amounts) {
     if (!floored.has(argument)) warn("no_lower_bound", cap.span, argument, chained(cap, argument));

@@ -15,9 +15,10 @@ const known = new WeakMap<Text, string | undefined>();
 /** The aggregate that makes it so, such as `COUNT`. */
 export function aggregateOf(file: RulesSpec, lookup: LookupSpec): string | undefined {
   const { query } = lookup;
-  if (query && !known.has(query))
-    known.set(query, findAggregate(new Code(tokenize(query.value, dialectOf(file, lookup)))));
-  return query && known.get(query);
+  if (!query) return undefined;
+  return known.getOrInsertComputed(query, () =>
+    findAggregate(new Code(tokenize(query.value, dialectOf(file, lookup)))),
+  );
 }
 
 function findAggregate(code: Code): string | undefined {

@@ -68,9 +68,7 @@ export class Terms {
   }
 
   #idOf(thing: unknown): string {
-    const id = this.#ids.get(thing) ?? String(this.#ids.size);
-    this.#ids.set(thing, id);
-    return id;
+    return this.#ids.getOrInsert(thing, String(this.#ids.size));
   }
 
   /** All that tells a node from another with the same `op` and children. */

@@ -12,9 +12,7 @@ export class Truths {
   readonly #known = new Map<Expr, Truth>();
 
   of(expr: Expr): Truth {
-    const truth = this.#known.get(expr) ?? this.#derive(expr);
-    this.#known.set(expr, truth);
-    return truth;
+    return this.#known.getOrInsertComputed(expr, () => this.#derive(expr));
   }
 
   #derive(expr: Expr): Truth {

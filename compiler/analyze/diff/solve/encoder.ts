@@ -141,12 +141,10 @@ export class Encoder {
         return sure(problem.field(`(Fields ${expr.root})`, problem.text(expr.name)));
       case "variable":
         return sure(scope.get(expr.variable) as Term);
-      case "let": {
-        const known =
-          this.#lets.get(expr.binding) ?? this.encode(expr.binding.value.expr, new Map());
-        this.#lets.set(expr.binding, known);
-        return known;
-      }
+      case "let":
+        return this.#lets.getOrInsertComputed(expr.binding, ({ value }) =>
+          this.encode(value.expr, new Map()),
+        );
       case "letRows":
         return this.rows(expr.binding.request, expr.use, new Map());
       case "now":
@@ -196,10 +194,8 @@ export class Encoder {
   #macro(expr: ExprOf<"macro">, scope: Scope): Encoded {
     // Without the macro's name, so that `count` and `exists` of one test share what is known of it.
     const key = this.fingerprints.ofExpr({ ...expr, macro: "all" }, scope);
-    const known = this.#macros.get(expr) ?? new Map<string, Encoded>();
-    const encoded = known.get(key) ?? encodeMacro(this, expr, key, scope);
-    this.#macros.set(expr, known.set(key, encoded));
-    return encoded;
+    const known = this.#macros.getOrInsertComputed(expr, () => new Map());
+    return known.getOrInsertComputed(key, () => encodeMacro(this, expr, key, scope));
   }
 
   #logic({ operator, operands }: ExprOf<"logic">, scope: Scope): Encoded {

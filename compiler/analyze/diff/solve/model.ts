@@ -71,14 +71,8 @@ export async function scenarioFrom(
   const textFrom = (id: SExpression | undefined): string =>
     texts.get(readFraction(id)[0]) ?? unshaped(readFraction(id)[0]);
 
-  const byOwner = (log: ReadonlyMap<Term, Access>): Map<string, Access[]> => {
-    const owners = new Map<string, Access[]>();
-    for (const access of log.values()) {
-      const id = String(whole(access.owner));
-      owners.set(id, [...(owners.get(id) ?? []), access]);
-    }
-    return owners;
-  };
+  const byOwner = (log: ReadonlyMap<Term, Access>): Map<string, Access[]> =>
+    Map.groupBy(log.values(), ({ owner }) => String(whole(owner)));
   const [fields, items] = [byOwner(problem.fields), byOwner(problem.items)];
   let budget = MAX_VALUES;
 
