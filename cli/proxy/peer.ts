@@ -15,11 +15,10 @@ import type { Fields } from "../../runtime/values/read.js";
 export const STDIO_LIMITS = { maxBufferSize: 100_000_000 };
 
 const OWN_ID = `actionrail-${randomUUID()}-`;
-let ownIds = 0;
 
-/** An id that no client can guess, so that no other answer can pass for the one that we wait for. */
+/** No client can guess it, even from one that it was sent, so no other answer can pass for the one that we wait for. */
 export function ownId(): string {
-  return `${OWN_ID}${ownIds++}`;
+  return OWN_ID + randomUUID();
 }
 
 /** Whether a request is of revision 2026-07-28 or later. */

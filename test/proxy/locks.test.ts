@@ -3,6 +3,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { ownId } from "../../cli/proxy/peer.js";
 import { gate } from "../support/executing.js";
 import {
   httpServer,
@@ -84,4 +85,9 @@ test("the answer to another request of the same id cannot pass for a call's", as
     { serverInfo: { name: "shop" } },
     { content: [{ text: "done" }] },
   ]);
+});
+
+test("the id of a question to the client does not give away that of the next call", () => {
+  const [seen, next] = [ownId(), ownId()];
+  expect([...next].filter((character, i) => character !== seen[i]).length).toBeGreaterThan(10);
 });
