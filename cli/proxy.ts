@@ -85,13 +85,13 @@ function exitingSignal(): AbortSignal {
 async function overStdio(connect: Connect, guard: Guard): Promise<number> {
   const client = new StdioServerTransport(process.stdin, process.stdout, STDIO_LIMITS);
   const relay = await new Relay(client, connect(), guard).start();
-  void whenStopped().then(() => client.close());
+  void whenStopped().then(() => relay.stop());
   process.stdin.once("end", () => void client.close());
   const ending = await relay.ended;
   process.stdin.destroy();
   if (ending === "server") console.error("error: the MCP server has ended.");
   if (ending === "oversize") console.error("error: a message is over the limit of 100 MB.");
-  return ending === "client" ? 0 : 1;
+  return ending === "client" || ending === "stopped" ? 0 : 1;
 }
 
 async function overHttp(

@@ -107,12 +107,10 @@ export async function listen(
   return {
     url: url.href,
     async close() {
-      server.close();
-      await Promise.all([
-        shared.close(),
-        ...[...relays].map(([transport, { ended }]) => transport.close().then(() => ended)),
-      ]);
-      server.closeAllConnections();
+      const stopping = [...relays.values()].map((relay) => relay.stop());
+      server.close().closeAllConnections();
+      await Promise.all(stopping);
+      await shared.close();
     },
   };
 }

@@ -10,12 +10,13 @@ import {
 import { ToolCall, type Guard } from "./call.js";
 import { isModern, Peer } from "./peer.js";
 
-/** The side that ended first, or a message that was too long. */
-export type Ending = "client" | "server" | "oversize";
+/** The side that ended first, a message that was too long, or `stop`. */
+export type Ending = "client" | "server" | "oversize" | "stopped";
 
 export class Relay {
   /** Settles when one side has ended and every call is on record. */
   readonly ended: Promise<Ending>;
+  readonly #ending = Promise.withResolvers<Ending>();
   readonly #client: Peer;
   readonly #server: Peer;
   readonly #calls = new Set<ToolCall>();
@@ -30,10 +31,8 @@ export class Relay {
     server: Transport,
     private readonly guard: Guard,
   ) {
-    let end: (ending: Ending) => void;
-    this.ended = new Promise<Ending>((resolve) => (end = resolve)).then((ending) =>
-      this.#close().then(() => ending),
-    );
+    const { promise, resolve: end } = this.#ending;
+    this.ended = promise.then((ending) => this.#close(ending === "stopped").then(() => ending));
     this.#client = new Peer(
       client,
       (message) => this.#fromClient(message),
@@ -52,16 +51,22 @@ export class Relay {
     return this;
   }
 
-  async #close(): Promise<void> {
+  /** Hangs up on the client, and lets the server finish the calls that hold locks. */
+  stop(): Promise<Ending> {
+    this.#ending.resolve("stopped");
+    return this.ended;
+  }
+
+  async #close(drains: boolean): Promise<void> {
     const { isRemote, transport: server } = this.#server;
     for (const call of this.#calls) {
       // In the new revision, to hang up is to cancel.
-      if (isRemote && isModern(call.request)) call.cancel();
+      if (isRemote && isModern(call.request) && !drains) call.cancel();
       else call.abandon();
     }
     const recorded = Promise.all([...this.#calls].map(({ done }) => done));
     // Hanging up on a remote server would not stop its calls, but only hide their end.
-    const serverClosed = isRemote ? recorded.then(() => server.close()) : server.close();
+    const serverClosed = isRemote || drains ? recorded.then(() => server.close()) : server.close();
     await Promise.allSettled([this.#client.transport.close(), serverClosed, recorded]);
   }
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { ownId } from "../../cli/proxy/peer.js";
 import { gate } from "../support/executing.js";
@@ -68,6 +68,25 @@ test("a call that never reached the server frees its lock at once", async () => 
   await once(upstream.server.listen(new URL(upstream.url).port, "127.0.0.1"), "listening");
   finish.open();
   expect(await call("refund", { order: "a" })).toBe("done");
+});
+
+const lockedPay = {
+  tools: { pay: { lock: ["order"], args: { order: { policy: "order != ''" } } } },
+};
+
+test.each([
+  ["stdio", "2025"],
+  ["HTTP", "2025"],
+  ["HTTP", "2026"],
+])("SIGTERM lets a command finish a call that holds a lock (%s, %s)", async (over, revision) => {
+  const { cwd, effects } = proxyFolder(lockedPay);
+  const url = over === "HTTP" ? await listeningProxy(cwd, shopCommand) : undefined;
+  const { client, call } = await proxyClient(cwd, shopCommand, { url, revision });
+  const ended = call("pay", { order: "a" }).catch(() => {});
+  await vi.waitFor(() => expect(effects()).toEqual(["started"]), { timeout: 10_000 });
+  if (url) expect(await url.stop()).toBe(0);
+  else await (process.kill(client.transport.pid), ended);
+  expect(effects()).toEqual(["started", { order: "a" }]);
 });
 
 test("the answer to another request of the same id cannot pass for a call's", async () => {

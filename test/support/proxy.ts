@@ -31,14 +31,15 @@ export function httpServer(tools) {
   );
 }
 
-/** The proxy as an HTTP server. It gives its URL. */
+/** The proxy as an HTTP server. It gives its URL, with a `stop` that gives the exit code. */
 export async function listeningProxy(cwd, flags, env) {
   const child = startCli(["proxy", "rules.yaml", "--port", "0", ...flags], { cwd, env });
   const exited = once(child, "exit");
-  onTestFinished(() => (child.kill(), exited));
+  const stop = async () => (child.kill(), (await exited)[0]);
+  onTestFinished(stop);
   for await (const line of createInterface({ input: child.stderr })) {
     if (line.startsWith("Listening on "))
-      return (child.stderr.resume(), new URL(line.split(" ")[2]));
+      return (child.stderr.resume(), Object.assign(new URL(line.split(" ")[2]), { stop }));
   }
   throw new Error("The proxy did not start.");
 }

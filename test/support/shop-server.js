@@ -26,6 +26,11 @@ serveStdio(() => {
     await sleep(20_000, undefined, { signal }).catch(() => {});
     return effect(signal.aborted ? "cancelled" : "worked");
   });
+  tool("pay", { order: z.string() }, async (args) => {
+    effect("started");
+    await sleep(2_500);
+    return effect(args);
+  });
   tool("grow", {}, () => (tool("added", {}, () => said("new")), said("grown")));
   tool("rename", {}, () => (refund.update({ name: "refund_v2" }), said("renamed")));
   tool("secret", {}, () => said(process.env.ACTIONRAIL_SECRET ?? "none"));
