@@ -36,7 +36,7 @@ export async function listen(
   const limits = { maxRequestBodySize: MAX_CALL_BYTES };
   const sessions = new Map<string, { transport: HttpTransport; idle: NodeJS.Timeout }>();
   const relays = new Map<HttpTransport, Relay>();
-  const shared = new SharedUpstream(connect);
+  const shared = new SharedUpstream(connect, guard.lingerMs);
 
   async function relay(transport: HttpTransport, server: ReturnType<Connect>): Promise<void> {
     const started = new Relay(transport, server, guard);

@@ -6,6 +6,8 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Connect } from "./upstream.js";
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 interface Route {
   readonly channel: Transport;
   readonly id: unknown;
@@ -26,7 +28,10 @@ export class SharedUpstream {
   readonly #routes = new Map<unknown, Route>();
   #connection: Promise<Transport> | undefined;
 
-  constructor(private readonly connect: Connect) {}
+  constructor(
+    private readonly connect: Connect,
+    private readonly lingerMs: number,
+  ) {}
 
   /** A transport for one client's request. Closing it cancels what is still open. */
   channel(): Transport {
@@ -44,7 +49,10 @@ export class SharedUpstream {
             method: "notifications/cancelled",
             params: { requestId: name },
           });
-          setTimeout(() => this.#routes.delete(name), 60_000).unref();
+          setTimeout(
+            () => this.#routes.delete(name),
+            Math.min(this.lingerMs, LONGEST_TIMER_MS),
+          ).unref();
         }
       },
     };

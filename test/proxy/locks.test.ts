@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { ownId } from "../../cli/proxy/peer.js";
+import { SharedUpstream } from "../../cli/proxy/shared-upstream.js";
 import { gate } from "../support/executing.js";
 import {
   httpServer,
@@ -109,4 +110,17 @@ test("the answer to another request of the same id cannot pass for a call's", as
 test("the id of a question to the client does not give away that of the next call", () => {
   const [seen, next] = [ownId(), ownId()];
   expect([...next].filter((character, i) => character !== seen[i]).length).toBeGreaterThan(10);
+});
+
+test("a shared server's late answer is heard for as long as the lock lingers", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const server = { start() {}, send: vi.fn() };
+  const channel = new SharedUpstream(() => server, 300_000).channel();
+  channel.onmessage = vi.fn();
+  await channel.send({ id: 1, method: "tools/call" });
+  await channel.close();
+  vi.advanceTimersByTime(299_000);
+  server.onmessage({ id: server.send.mock.calls[0][0].id, result: {} });
+  expect(channel.onmessage).toHaveBeenCalledWith({ id: 1, result: {} });
 });
