@@ -59,7 +59,8 @@ export async function proxy(
       catalog,
       ctx,
       waitMs: options.wait * 1000,
-      lingerMs: options.linger * 1000,
+      // A monitored retry runs in any case, and a lock would only delay it.
+      lingerMs: mode === "monitor" ? 0 : options.linger * 1000,
       exiting: exitingSignal(),
       elicitations: options.elicit ? new Elicitations(rail) : undefined,
     };

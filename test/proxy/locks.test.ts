@@ -60,6 +60,17 @@ test("a client hears of a dropped connection at once, although the lock lingers"
   await expect(running).rejects.toThrow("did not answer");
 });
 
+test("under --mode monitor, a retry does not wait for a call that was cut off", async () => {
+  const { started, finish, upstream, cwd, url } = await slowRefunds("--mode", "monitor");
+  const { call } = await proxyClient(cwd, [], { url });
+  const first = call("refund", { order: "a" });
+  await started;
+  upstream.server.closeAllConnections();
+  await expect(first).rejects.toThrow("did not answer");
+  finish.open();
+  expect(await call("refund", { order: "a" }, { timeout: 5_000 })).toBe("done");
+});
+
 test("a call that never reached the server frees its lock at once", async () => {
   const { finish, upstream, cwd, url } = await slowRefunds();
   const { call } = await proxyClient(cwd, [], { url, revision: "2026" });
