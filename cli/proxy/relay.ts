@@ -90,6 +90,8 @@ export class Relay {
     const token = params?._meta?.progressToken;
     if (token !== undefined) this.#progress.set(token, id);
     if (isModern(request)) this.#modernRequest = id;
+    // The client may learn of a change that the server has announced to nobody.
+    if (method === "tools/list") this.guard.catalog.stale = true;
     if (method === "initialize") this.#initialize = { id, capabilities: params?.["capabilities"] };
   }
 

@@ -34,6 +34,14 @@ describe.each(["stdio", "HTTP"])("with --upstream and a client of 2026 over %s",
     ).toEqual([["mcp-param-size", "5"]]);
   });
 
+  test("a header that a tool gains is sent once the client has listed it", async () => {
+    const find = [z.object({ region: z.string() }), () => "found"];
+    const { client, call } = await through({ find });
+    find[0] = z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) });
+    await client.listTools();
+    expect(await call("find", { region: "eu" })).toBe("found");
+  });
+
   test("a log message reaches the client, and a cancellation the tool", async () => {
     const [stop, cancelled] = [new AbortController(), gate()];
     const work = async (_, { notify, signal }) => {
