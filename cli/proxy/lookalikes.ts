@@ -22,6 +22,8 @@ class Place {
     private readonly root: unknown,
     schemas: readonly unknown[],
     private readonly type: Type | undefined,
+    /** The call's places so far. A recursive schema leads back to one, so their number does not grow with the call. */
+    private readonly places: Place[] = [],
   ) {
     for (const schema of schemas.filter(isObject)) this.#schemas.add(schema);
     for (const schema of this.#schemas) {
@@ -41,18 +43,16 @@ class Place {
 
   field(key: string): Place {
     const name = this.names.has(key) ? key : undefined;
-    const known = this.#fields.get(name);
-    if (known) return known;
-    const place = this.#inner(
-      ({ properties, additionalProperties, patternProperties }) =>
-        own(fieldsOf(properties), key) ?? [
-          additionalProperties,
-          ...Object.values(fieldsOf(patternProperties)),
-        ],
-      this.type?.fields?.get(key) ?? this.type?.rest,
+    return this.#fields.getOrInsertComputed(name, () =>
+      this.#inner(
+        ({ properties, additionalProperties, patternProperties }) =>
+          own(fieldsOf(properties), key) ?? [
+            additionalProperties,
+            ...Object.values(fieldsOf(patternProperties)),
+          ],
+        this.type?.fields?.get(key) ?? this.type?.rest,
+      ),
     );
-    this.#fields.set(name, place);
-    return place;
   }
 
   element(): Place {
@@ -63,8 +63,13 @@ class Place {
   }
 
   #inner(partsOf: (schema: Fields) => unknown, type: Type | undefined): Place {
-    if (this.#schemas.size === 0 && !this.type) return this;
-    return new Place(this.root, [...this.#schemas].flatMap(partsOf), type);
+    const place = new Place(this.root, [...this.#schemas].flatMap(partsOf), type, this.places);
+    const same = this.places.find(
+      (other) =>
+        other.type === type && other.#schemas.symmetricDifference(place.#schemas).size === 0,
+    );
+    if (!same) this.places.push(place);
+    return same ?? place;
   }
 }
 

@@ -36,3 +36,16 @@ test("a call may nest deeper than the stack", () => {
   for (let i = 0; i < 50_000; i++) value = { a: value };
   expect(hasLookalike(value, { properties: { force: {}, a: { $ref: "#" } } })).toBe(true);
 });
+
+test("a recursive schema is not read again at each level of a call", () => {
+  let [value, reads] = [{}, 0];
+  for (let i = 0; i < 1_000; i++) value = { a: [value] };
+  const schema = {
+    get properties() {
+      return (reads++, { a: list });
+    },
+  };
+  const list = { items: { $ref: "#" } };
+  expect(hasLookalike(value, schema)).toBe(false);
+  expect(reads).toBeLessThan(10);
+});
