@@ -2,6 +2,8 @@
 // seen, and errors are handled as before, which no `wrapToolCall` can offer.
 import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import { ToolMessage } from "@langchain/core/messages";
+import { raceWithSignal } from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton as ambient } from "@langchain/core/singletons";
 import { StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { Gate, REJECTED, type DiscoveredTool, type Rail } from "./gate.js";
@@ -59,15 +61,22 @@ function describe(tool: object): DiscoveredTool {
 }
 
 function guarded<Context>(gate: Gate, tool: LocalTool, options: GuardOptions<Context>): LocalTool {
+  const givesUp = givesUpOnAbort(tool);
+  // The wrapper gets no signal, and so waits. The function still finds it in the surrounding config.
+  const run: Call = (input, manager, config) =>
+    givesUp && config?.signal
+      ? ambient.runWithConfig(config, () => tool._call(input, manager, withoutSignal(config)))
+      : tool._call(input, manager, config);
   const call: Call = async (input, manager, config = {}) => {
     if (takeAnswers(tool.name, config).rejected) return refusal(tool, config, REJECTED);
     // The model sees the text of a string tool as the argument `input`.
     const isText = typeof input === "string" || input === undefined;
     const effect = async (args: unknown): Promise<unknown> =>
-      drained(await tool._call(isText ? input : args, manager, config), manager);
-    const outcome = await withContext(options, config.context, (ctx) =>
+      drained(await run(isText ? input : args, manager, config), manager);
+    const running = withContext(options, config.context, (ctx) =>
       gate.run(tool.name, isText ? { input } : input, ctx, effect, { signal: config.signal }),
     );
+    const outcome = await raceWithSignal(running, givesUp ? config.signal : undefined);
     if (outcome.status === "ran") return outcome.value;
     if (outcome.status === "held") pause(tool.name, outcome.approvalId, config);
     return refusal(tool, config, outcome.message);
@@ -77,6 +86,18 @@ function guarded<Context>(gate: Gate, tool: LocalTool, options: GuardOptions<Con
     Object.getOwnPropertyDescriptors(tool),
   ) as LocalTool;
   return Object.assign(copy, { _call: call }, "func" in tool && { func: call });
+}
+
+/**
+ * `tool()` wraps a function so that an abort ends the call, and with it the locks, while the function
+ * works on. Only its text tells that wrapper from a `func` of the application's own.
+ */
+function givesUpOnAbort(tool: LocalTool): boolean {
+  return "func" in tool && /\.addEventListener\(.abort.*\.runWithConfig\(/s.test(String(tool.func));
+}
+
+function withoutSignal({ signal: _, ...config }: ToolRunnableConfig): ToolRunnableConfig {
+  return config;
 }
 
 /** As the framework would do it, but while the locks are held. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { fakeModel } from "@langchain/core/testing";
-import { StructuredTool } from "@langchain/core/tools";
+import { DynamicStructuredTool, StructuredTool } from "@langchain/core/tools";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import {
   Command,
@@ -19,7 +19,7 @@ import { approve, eachToolCall, guard, heldCalls, reject } from "actionrail/lang
 import { AIMessage, createAgent, humanInTheLoopMiddleware, tool } from "langchain";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { closingRail } from "../support/executing.js";
+import { closingRail, gate } from "../support/executing.js";
 import { alice as context, by, large, MARKER, receipt, refundShop, small } from "./refund-shop.js";
 
 const schema = z.object({
@@ -56,7 +56,7 @@ async function setUp(build, calls, { make, options, ...more } = {}) {
   const results = () => model.calls.at(-1).messages.filter(ToolMessage.isInstance);
   const told = () => results().map(({ content }) => content);
   const seen = () => JSON.stringify(model.calls.map(({ messages }) => messages));
-  return { ...shop, shop, agent, thread, send, start, results, told, seen };
+  return { ...shop, shop, tools, agent, thread, send, start, results, told, seen };
 }
 
 async function paused(build, args = large, settings) {
@@ -367,6 +367,35 @@ describe("a tool", () => {
     expect([await echo.invoke("yes"), await echo.invoke("no")]).toEqual(["yes!", blocked]);
     expect(await echo.func("no")).toEqual(blocked);
   });
+});
+
+test.each([
+  ["an agent", ({ start }, signal) => start({ context, signal })],
+  ["a direct call", ({ tools }, signal) => tools[0].invoke(small, { context, signal })],
+])("an abort ends %s at once, and the tool keeps its lock until it ends", async (_, begin) => {
+  const [stop, finish, heard] = [new AbortController(), gate(), []];
+  const slow =
+    (refund) =>
+    async (args, { signal }) => {
+      stop.abort(new Error("Stopped"));
+      heard.push(signal?.aborted);
+      await finish;
+      return refund(args);
+    };
+  const world = await setUp(createAgent, [small], { make: (refund) => tool(slow(refund), fields) });
+  await expect(begin(world, stop.signal)).rejects.toThrow("Stopped");
+  const again = world.rail.execute("issue_refund", small, context, world.refund);
+  await sleep(10);
+  finish.open();
+  expect([(await again).status, world.refunds.length, heard]).toEqual(["blocked", 1, [true]]);
+});
+
+test("a func of the application's own gets the signal", async () => {
+  const func = (_, __, { signal }) => String(signal.aborted);
+  const make = () => new DynamicStructuredTool({ ...fields, func });
+  const { start, told } = await setUp(createAgent, [small], { make });
+  await start();
+  expect(told()).toEqual(["false"]);
 });
 
 test("the option picks the context", async () => {
