@@ -27,6 +27,7 @@ interface Entries {
 interface CallContext {
   readonly requestContext?: Entries;
   readonly abortSignal?: AbortSignal;
+  readonly background?: { adopt(operation: { readonly completion: unknown }): void };
 }
 
 interface MastraTool extends Parsing {
@@ -179,8 +180,7 @@ function guardTool<RequestContext>(
     if (!own && (await runAsks(name, input, values))) throw new CallStopped(RUN_WIDE_APPROVAL);
     const picked = await trusted(values);
     if (!("ctx" in picked)) throw new CallStopped(picked);
-    const effect = async (args: unknown): Promise<unknown> =>
-      finalOutput(await executeParsed(tool, args, context));
+    const effect = (args: unknown): Promise<unknown> => runToEnd(tool, args, context);
     const signal = context?.abortSignal;
     const result = await gate.run(name, parsed.data, picked.ctx, effect, { signal });
     if (result.status !== "ran") throw new CallStopped(result);
@@ -192,6 +192,20 @@ function guardTool<RequestContext>(
   const guarded: MastraTool = Object.assign(blank, rest, { requireApproval, execute });
   screens.set(guarded, screen);
   return guarded;
+}
+
+/** In a background task, a tool may return at once and hand Mastra the operation that it has begun. */
+async function runToEnd(tool: MastraTool, args: unknown, context?: CallContext): Promise<unknown> {
+  const adopted: unknown[] = [];
+  const task = context?.background;
+  const background: CallContext["background"] = task && {
+    ...task,
+    adopt: (operation) => (task.adopt(operation), void adopted.push(operation.completion)),
+  };
+  const given = background ? { ...context, background } : context;
+  const output = await finalOutput(await executeParsed(tool, args, given));
+  await Promise.allSettled(adopted);
+  return output;
 }
 
 /** In Mastra's order of precedence. */

@@ -330,3 +330,17 @@ describe("at the start", () => {
     expect(await original.execute(large)).toBe(1);
   });
 });
+
+test("a tool keeps its lock until the operation that a background task adopts has ended", async () => {
+  const { rail, refund, refunds } = await refundShop();
+  const execute = (args, { background }) => (
+    background.adopt({ completion: refund(args) }),
+    "begun"
+  );
+  const { issue_refund } = guard(rail, { issue_refund: refundTool({ execute }) });
+  const adopted = [];
+  const background = { adopt: ({ completion }) => adopted.push(completion) };
+  const call = () => issue_refund.execute(small, { requestContext: contextOf(alice), background });
+  await Promise.allSettled([call(), call()]);
+  expect([await Promise.all(adopted), refunds]).toEqual([[{ refunded: 20 }], [small]]);
+});
