@@ -150,6 +150,17 @@ describe("a call", () => {
     expect(refunds).toEqual([]);
   });
 
+  test("that times out while it runs keeps its lock until it ends", async () => {
+    const execute = async (args) => (await sleep(300), refund(args));
+    const { start, rail, refund, refunds, told } = await setUp([small], {
+      own: { timeoutMs: 150, execute },
+    });
+    await start();
+    expect(told()).toEqual([expect.stringContaining("timed out")]);
+    expect((await rail.execute("issue_refund", small, context, refund)).status).toBe("blocked");
+    expect(refunds).toHaveLength(1);
+  });
+
   test("is guarded in a streamed run", async () => {
     const { agent, rail, refunds } = await setUp([large]);
     const first = await run(agent, "Refund it", { context, stream: true });
