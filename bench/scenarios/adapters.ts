@@ -119,7 +119,7 @@ export const adapterScenarios = {
     const [{ Agent }, { createTool }, { MockLanguageModelV3 }, { guard }] = await Promise.all([
       import("@mastra/core/agent"),
       import("@mastra/core/tools"),
-      import("ai6/test"),
+      import("ai/test"),
       import("actionrail/mastra"),
     ]);
     const plain = {

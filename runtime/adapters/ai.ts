@@ -1,4 +1,4 @@
-// The Vercel AI SDK, versions 7 and 6. Its types differ between them, so ours name only what we use.
+// The Vercel AI SDK. Our types name only what we use of a tool, so they fit any tool set.
 import { asSchema, type FlexibleSchema, type ModelMessage, type ToolApprovalResponse } from "ai";
 import type { Review } from "../execute/ledger.js";
 import { isObject } from "../values/read.js";
@@ -13,9 +13,7 @@ interface CallOptions {
   readonly toolCallId: string;
   readonly messages: readonly ModelMessage[];
   readonly abortSignal?: AbortSignal;
-  /** Version 6's request context. */
-  readonly experimental_context?: unknown;
-  /** Version 7's context for this one tool. */
+  /** The context for this one tool. */
   readonly context?: unknown;
 }
 
@@ -85,7 +83,7 @@ export async function guard<Tools extends Record<string, object>, RequestContext
   ) as Tools;
 }
 
-/** Version 7's `toolApproval` setting. Only through it does `runtimeContext` reach the rules. */
+/** The SDK's `toolApproval` setting. Only through it does `runtimeContext` reach the rules. */
 export async function toolApproval(request: {
   readonly toolCall: ToolCall;
   readonly tools: Readonly<Record<string, object>> | undefined;
@@ -159,7 +157,7 @@ function guardTool<RequestContext>(
   options: GuardOptions<RequestContext>,
 ): SdkTool {
   const screen: Screen = async (input, call, request, screening) => {
-    // Version 6 denies an approved call that no longer asks. `execute` decides it in any case.
+    // `execute` decides it next, and a hold would be recorded twice.
     if (isResumed(call)) return "pause";
     const picked = await contextOf(options, request);
     const screened =
@@ -170,26 +168,25 @@ function guardTool<RequestContext>(
     return "pause";
   };
   const needsApproval: NeedsApproval = async (input, call) => {
-    const answer = await screen(input, call, call.experimental_context, { runFollowsBlock: true });
+    const answer = await screen(input, call, undefined, { runFollowsBlock: true });
     // A block may have lifted by the time of `execute`, so the tool's own setting still counts.
     return typeof answer === "string" ? answer === "pause" : asks(tool, input, call);
   };
   screens.set(needsApproval, screen);
 
-  const trusted = async (input: unknown, call: CallOptions): Promise<object | undefined> => {
-    const request = runtimeContexts.get(input as object) ?? call.experimental_context;
-    const picked = await contextOf(options, request);
+  const trusted = async (input: unknown): Promise<object | undefined> => {
+    const picked = await contextOf(options, runtimeContexts.get(input as object));
     return "ctx" in picked ? picked.ctx : stop(picked);
   };
   const run = async (input: unknown, call: CallOptions): Promise<unknown> => {
     const effect = (args: unknown): unknown => finalOutput(tool.execute?.(args, call));
-    const ctx = await trusted(input, call);
+    const ctx = await trusted(input);
     const result = await gate.run(name, input, ctx, effect, { signal: call.abortSignal });
     return result.status === "ran" ? result.value : stop(result);
   };
   async function* stream(input: unknown, call: CallOptions): AsyncGenerator<unknown> {
     const effect = (args: unknown) => tool.execute?.(args, call) as AsyncIterable<unknown>;
-    const ctx = await trusted(input, call);
+    const ctx = await trusted(input);
     yield* gate.stream(name, input, ctx, effect, stop, { signal: call.abortSignal });
   }
   // The SDK looks at what `execute` returns at once, before we may call the tool to find out.

@@ -9,14 +9,14 @@ const inputSchema = z.object({ amount: z.number() });
 const execute = async ({ amount }: { amount: number }) => ({ refunded: amount });
 `;
 
-const ai = (from, settings) => `${prelude}
+const ai = `${prelude}
 import * as adapter from "actionrail/ai";
-import { generateText, streamText, tool, ToolLoopAgent, type LanguageModel, type ModelMessage } from "${from}";
+import { generateText, streamText, tool, ToolLoopAgent, type LanguageModel, type ModelMessage } from "ai";
 declare const model: LanguageModel;
 const tools = await adapter.guard(rail, { refund: tool({ inputSchema, execute }) }, {
   context: ({ user }: { user: string }) => ({ customer_id: user }),
 });
-const settings = { model, tools, ${settings}: { user: "ana" } };
+const settings = { model, tools, toolApproval: adapter.toolApproval, runtimeContext: { user: "ana" } };
 new ToolLoopAgent(settings);
 adapter.heldCalls(await streamText({ ...settings, prompt: "" }).content);
 const result = await generateText({ ...settings, prompt: "" });
@@ -45,10 +45,5 @@ for await (const chunk of (await agent.stream("")).fullStream) {
 `;
 
 test("guarded tools keep their types, and the helpers fit the frameworks", () => {
-  const files = {
-    "ai7.ts": ai("ai", "toolApproval: adapter.toolApproval, runtimeContext"),
-    "ai6.ts": ai("ai6", "experimental_context"),
-    "mastra.ts": mastra,
-  };
-  expect(typeErrors(files)).toEqual([]);
+  expect(typeErrors({ "ai.ts": ai, "mastra.ts": mastra })).toEqual([]);
 });

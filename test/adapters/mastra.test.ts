@@ -5,7 +5,7 @@ import { InMemoryStore } from "@mastra/core/storage";
 import { MastraLanguageModelV2Mock } from "@mastra/core/test-utils/llm-mock";
 import { createTool, webSearchTool } from "@mastra/core/tools";
 import { approve, guard, heldCall, reject } from "actionrail/mastra";
-import { tool as sdkTool } from "ai6";
+import { tool as sdkTool } from "ai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { testContext } from "./context-suite.js";

@@ -1,4 +1,4 @@
-import { simulateReadableStream } from "ai6";
+import { simulateReadableStream } from "ai";
 import { expect, onTestFinished } from "vitest";
 import { MARKER } from "./refund-shop.js";
 
