@@ -79,7 +79,8 @@ export async function startConsole({
       return c.json({ error: "The Console failed. Its log has the cause." }, 500);
     });
 
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  // `bodyLimit` copies a request without a length, which only the adaptor's global Request can do.
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: true }) as Server;
   await once(server.listen(port, host), "listening");
   return {
     url: ownUrl(),

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { Readable } from "node:stream";
 import { request } from "undici";
 import { expect, test, vi } from "vitest";
 import { cli, folderWith, jsonLines, serve } from "../support/scratch.js";
@@ -79,6 +80,17 @@ test("bad input names its cause", async () => {
       code: 2,
       stderr: expect.stringContaining(cause),
     });
+});
+
+test("a chunked body is read, up to the limit", async () => {
+  const { link, origin } = await startConsole(sqlitePlace());
+  const statusWith = async (token) => {
+    const body = Readable.from([JSON.stringify({ token })]);
+    const headers = { "content-type": "application/json" };
+    return (await request(`${origin}/signin`, { method: "POST", headers, body })).statusCode;
+  };
+  expect(await statusWith(new URL(link).searchParams.get("token"))).toBe(200);
+  expect(await statusWith("x".repeat(200_000))).toBe(413);
 });
 
 test.each([
