@@ -40,9 +40,7 @@ export class FixtureFile {
   }
 
   #fixtureOf(tree: Tree): Fixture {
-    const fixture = this.#data.get(tree) ?? (exactData(tree) as Fixture);
-    this.#data.set(tree, fixture);
-    return fixture;
+    return this.#data.getOrInsertComputed(tree, () => exactData(tree) as Fixture);
   }
 }
 

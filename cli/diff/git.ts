@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, realpathSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import { parseDocument } from "yaml";
@@ -28,11 +28,11 @@ export async function checkAtRevision(
   ).trim();
   const present = relative(root, join(realpathSync(dirname(file)), basename(file)));
   const path = formerly === undefined ? formerPath(root, tree, present) : relative(root, formerly);
-  const scratch = mkdtempSync(join(tmpdir(), "actionrail-base-"));
-  const copy = join(scratch, "tree");
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "actionrail-base-"));
+  const copy = join(scratch.path, "tree");
   // With an index of its own, so that the repository is not touched.
   const inScratch = (args: string[]): string =>
-    git(root, args, undefined, { GIT_INDEX_FILE: join(scratch, "index") });
+    git(root, args, undefined, { GIT_INDEX_FILE: join(scratch.path, "index") });
   const existed = (name: string): boolean =>
     inScratch(["ls-files", "--", `:(literal)${name}`]) !== "";
 
@@ -51,21 +51,17 @@ export async function checkAtRevision(
     if (isWhole) linkPackages(root, copy, dirname(inside));
     return readText(wanted);
   };
-  try {
-    inScratch(["read-tree", tree]);
-    const isNew = !existed(path);
-    if (isNew) {
-      if (formerly !== undefined) throw new UsageError(`${formerly} is not in ${revision}`);
-      refuseUnseenMove(root, tree, file, revision);
-      warnOnce(`${file} is not in ${revision}, so it is compared with no rules`);
-    }
-    const checked = await checkFile(join(copy, path), isNew ? () => "tools: {}" : readOld);
-    // Diagnostics name the revision, as the copy is about to go.
-    Object.assign(checked.file, { path: `${revision}:${path}` });
-    return checked;
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
+  inScratch(["read-tree", tree]);
+  const isNew = !existed(path);
+  if (isNew) {
+    if (formerly !== undefined) throw new UsageError(`${formerly} is not in ${revision}`);
+    refuseUnseenMove(root, tree, file, revision);
+    warnOnce(`${file} is not in ${revision}, so it is compared with no rules`);
   }
+  const checked = await checkFile(join(copy, path), isNew ? () => "tools: {}" : readOld);
+  // Diagnostics name the revision, as the copy is about to go.
+  Object.assign(checked.file, { path: `${revision}:${path}` });
+  return checked;
 }
 
 /** Taken for a new file, a moved one would come out as stricter whatever was done to its rules. */

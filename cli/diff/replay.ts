@@ -67,8 +67,12 @@ export async function withReplay(
       answers.clear();
       const decisions = await Promise.all(rails.map(async (rail) => rail.decide(tool, args, ctx)));
       const name = known.has(tool) ? tool : OTHER_TOOLS;
-      const replay = replays.get(name) ?? { calls: 0, unavailable: 0, malformed: 0, changed: [] };
-      replays.set(name, replay);
+      const replay = replays.getOrInsert(name, {
+        calls: 0,
+        unavailable: 0,
+        malformed: 0,
+        changed: [],
+      });
       replay.calls++;
       if (
         decisions.some(({ reasons }) => reasons.some(({ code }) => code === "source_unavailable"))
@@ -118,9 +122,7 @@ function sharing(
   return {
     lookup(lookup, values) {
       const key = lookupKey(lookup, ir) + JSON.stringify(values);
-      const answer = answers.get(key) ?? source.lookup(lookup, values);
-      answers.set(key, answer);
-      return answer;
+      return answers.getOrInsertComputed(key, () => source.lookup(lookup, values));
     },
     close: () => source.close(),
   };

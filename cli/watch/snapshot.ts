@@ -9,7 +9,7 @@ export class Snapshot {
 
   /** Call it before reading the file, so that no change can fall between the two. */
   add(path: string): void {
-    if (!this.#stamps.has(path)) this.#stamps.set(path, stampOf(path));
+    this.#stamps.getOrInsertComputed(path, stampOf);
   }
 
   /** Whether any has changed since the last look. */

@@ -33,8 +33,7 @@ export class Leases {
     ctx: object | undefined,
     options: ExecuteOptions,
   ): Promise<Stopped | undefined> {
-    let admit: (nothing: undefined) => void;
-    const admitted = new Promise<undefined>((resolve) => (admit = resolve));
+    const { promise: admitted, resolve: admit } = Promise.withResolvers<undefined>();
     const tool = (args: unknown): Promise<void> =>
       new Promise((resolve, reject) => {
         const lease: Lease = {

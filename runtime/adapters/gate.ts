@@ -142,32 +142,22 @@ export class Gate {
     instead: (stop: Stopped) => AsyncIterable<Item, Result> | Iterable<Item, Result>,
     options?: ExecuteOptions,
   ): AsyncGenerator<Item, Result> {
-    type Started = {
-      items: AsyncIterable<Item, Result>;
-      drained: () => void;
-      failed: (error: unknown) => void;
+    const started = Promise.withResolvers<AsyncIterable<Item, Result>>();
+    const drained = Promise.withResolvers<void>();
+    const start = (copy: Args): Promise<void> => {
+      started.resolve(inThisContext(tool(copy)));
+      return drained.promise;
     };
-    let start: (started: Started) => void;
-    const starting = new Promise<Started>((resolve) => (start = resolve));
-    const running = this.run(
-      name,
-      args,
-      ctx,
-      (copy) =>
-        new Promise<void>((drained, failed) =>
-          start({ items: inThisContext(tool(copy)), drained, failed }),
-        ),
-      options,
-    );
-    const first = await Promise.race([starting, running]);
+    const running = this.run(name, args, ctx, start, options);
+    const first = await Promise.race([started.promise, running]);
     if ("status" in first) return yield* instead(first as Stopped);
     try {
-      return yield* first.items;
+      return yield* first;
     } catch (error) {
-      first.failed(error);
+      drained.reject(error);
       throw error;
     } finally {
-      first.drained();
+      drained.resolve();
       await running.catch(() => {});
     }
   }

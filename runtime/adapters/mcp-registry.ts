@@ -54,14 +54,12 @@ export function intercept(
 export function watch(rail: Rail, server: Registry, options: AdapterOptions): () => boolean {
   const tools = toolsOf(server);
   const { rules } = internalsOf(rail);
-  const formerNames = new WeakMap<Registered, string[]>();
+  const formerNames = new WeakMap<Registered, Set<string>>();
   /** With the names that a tool once had, or renaming it would shed its rules. */
   const claimed = (): string[] =>
-    Object.entries(tools).flatMap(([name, tool]) => {
-      const names = [...(formerNames.get(tool) ?? []), ruleNameOf(name, rules, options)];
-      formerNames.set(tool, [...new Set(names)]);
-      return names;
-    });
+    Object.entries(tools).flatMap(([name, tool]) => [
+      ...formerNames.getOrInsert(tool, new Set()).add(ruleNameOf(name, rules, options)),
+    ]);
   const discover = (without: AdapterOptions["without"]): void =>
     void new Gate(rail, { ...options, without }).discover(Object.entries(tools).map(describe));
 

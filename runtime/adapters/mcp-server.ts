@@ -63,8 +63,7 @@ export function guard<Server extends GuardableServer>(
 ): Server {
   const gate = new Gate(rail, options);
   const connection = server.server as Connection;
-  const elicitations = elicitationsOf.get(rail) ?? new Elicitations(rail);
-  elicitationsOf.set(rail, elicitations);
+  const elicitations = elicitationsOf.getOrInsertComputed(rail, () => new Elicitations(rail));
   const isSound = watch(rail, server, options);
 
   async function call(name: string, handler: Handler, given: unknown[]) {

@@ -117,8 +117,7 @@ function guarded<Context>(
     const screened = await withContext(options, run.context, (ctx) =>
       gate.screen(tool.name, args, ctx),
     );
-    const found = stops.get(run.usage) ?? new Map<string, Stopped>();
-    stops.set(run.usage, found);
+    const found = stops.getOrInsertComputed(run.usage, () => new Map());
     const key = keyOf(tool.name, callId, raw);
     if (screened.status === "allowed") {
       found.delete(key);
