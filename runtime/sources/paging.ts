@@ -51,7 +51,9 @@ export function envelopesPromiseMore(envelopes: readonly Fields[], rows: number)
 
 function promisesMore(fields: readonly Field[], rows: number, isLast: boolean): boolean {
   const settled = isLast || fields.some(saysWhether);
-  return fields.some((field) => {
+  return fields.some((given) => {
+    // Around a selected list, `metadata` is as likely a page's as a record's.
+    const field = given.depth > 0 ? { ...given, ofRecord: false } : given;
     const { name, value, aboutPages } = field;
     if (isCursor(field)) return !settled;
     if (TOTAL.test(name) || (aboutPages && MAYBE_TOTAL.test(name))) return exceeds(value, rows);

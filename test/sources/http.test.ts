@@ -93,6 +93,8 @@ describe("an error is never zero rows", () => {
     [{ data: [], id: 7, cursor: "x" }],
     [{ data: [], id: 7, meta: { after: "x" } }],
     [{ data: [], id: 7, metadata: { cursor: "x" } }],
+    [{ data: [], id: 7, metadata: { after: "x" } }],
+    [{ data: [], id: 7, metadata: { is_last: false } }],
     [{ data: [], id: 7, metadata: { after: "x", limit: 50 } }],
     [{ data: [], id: 7, metadata: { total: 50 } }],
     // A daily series may be paged by its dates, and a FHIR Bundle has an id.
@@ -120,7 +122,7 @@ describe("an error is never zero rows", () => {
       { link: '</next>; rel="prev"' },
     ],
     [{ id: 7, total: 99.5, data: [] }],
-    [{ id: 7, data: [], metadata: { after: "a", offset: "+02:00", marker: "b", is_last: false } }],
+    [{ id: 7, data: [], metadata: { offset: "+02:00" } }],
     [{ data: [], cursor: "0", meta: { cursor: { next: null } } }],
     [{ data: [], offset: "0", isLast: true, links: [{ rel: "self" }] }],
     [{ data: [], has_more: false, meta: { cursor: "x" } }],
@@ -142,7 +144,7 @@ describe("an error is never zero rows", () => {
     [{ data: null, links: [{ rel: "next" }] }, "allow"],
     [{ data: [], id: 1, is_last: false, links: [{ rel: "next-invoice" }] }, "allow"],
     [{ data: [], has_more: false }, "allow"],
-    [{ data: [], id: 1, metadata: { is_last: false } }, "allow"],
+    [{ data: [], id: 1, metadata: { is_last: false, after: "a", marker: "b" } }, "allow"],
     [{ data: [], total: 99, page_count: 300, truncated: true, next: "billing" }, "allow"],
   ])("nor an empty list in %j, read as one row", async (body, expected) => {
     const check = { path, match: [{ column: "data", op: "empty" }] };
