@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { starterRule } from "../../compiler/analyze/starter/starter-rule.js";
@@ -153,8 +153,8 @@ const { schema } = fc.letrec((tie) => ({
   ),
 }));
 
-test("any name, description and schema stays text, and compiles with and without the comments", () => {
-  fc.assert(
+test("any name, description and schema stays text, and compiles with and without the comments", async () => {
+  await fc.assert(
     fc.property(fc.record({ name: hostile, description: hostile, schema }), (tool) => {
       const { rules, files } = fileFor(tool);
       expect(Object.entries(parse(rules).tools)).toEqual([[tool.name, { policy: false }]]);
@@ -163,6 +163,6 @@ test("any name, description and schema stays text, and compiles with and without
       const opened = rules.includes("    # args:") ? uncommented(rules) : rules;
       expect(errorsOf(opened, files)).toEqual([]);
     }),
-    { numRuns: Number(process.env.FUZZ_RULES ?? 300) },
+    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RULES ?? 300) },
   );
 });

@@ -1,5 +1,5 @@
 // A proof is worth something only if every real call is among the solver's models.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { encodeVersion, worldOf } from "../../compiler/analyze/diff/solve/outcome.js";
 import { regularLanguage } from "../../compiler/analyze/diff/solve/pattern.js";
@@ -63,7 +63,7 @@ test.each([
   { timeout: 3_600_000 },
   async (_, fileOf) => {
     const tally = { wrong: [], decided: 0, all: 0 };
-    for (const batch of batches(rules, calls, 7)) {
+    for await (const batch of batches(rules, calls, 7)) {
       const { taken } = accepted(batch.rules, fileOf);
       const [decide, { ir }] = [await compiled(fileOf(taken)), check(...fileOf(taken))];
       const versionOf = versionsIn(ir);
@@ -139,14 +139,14 @@ test("a pattern's language is what RE2 matches", async () => {
     unit: fc.constantFrom("a", "a", "b", "1", " ", "\n", "\v", ".", "😀"),
     maxLength: 4,
   });
-  const samples = fc
-    .sample(fc.tuple(patterns, texts), { seed: 1, numRuns: 2_000 })
-    .flatMap(([pattern, text]) => {
+  const samples = (await fc.sample(fc.tuple(patterns, texts), { seed: 1, numRuns: 2_000 })).flatMap(
+    ([pattern, text]) => {
       const language = succeeds(compile, pattern) && regularLanguage(pattern);
       return language?.exact
         ? { pattern, text, term: `(str.in_re ${string(text)} ${language.term})` }
         : [];
-    });
+    },
+  );
   solver.load(new Problem());
   await solver.check([], 1_000);
   const found = await solver.values(samples.map(({ term }) => term));

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diffRuleSets } from "../../compiler/analyze/diff/index.js";
 import { Solver } from "../../compiler/analyze/diff/solve/solver.js";
@@ -299,7 +299,7 @@ test("verdicts agree with trying every call of a small domain", { timeout: 600_0
     ),
   );
   const rule = fc.record({ expr: condition, on_fail: fc.constantFrom("hold", "block") });
-  const pairs = fc.sample(
+  const pairs = await fc.sample(
     fc
       .tuple(
         fc.array(rule, { maxLength: 1 }),

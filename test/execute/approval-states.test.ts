@@ -1,6 +1,6 @@
 // Random histories of calls, reviews, changing facts and passing time, against a plain model.
 import { ActionRuntime } from "actionrail";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { tally } from "../support/executing.js";
 import { ruleSetOf } from "../support/rules.js";
@@ -86,7 +86,7 @@ onEachStore(
       onTestFinished(() => rails[0].close());
       const seen = [];
 
-      const property = fc.asyncProperty(
+      const property = fc.property(
         fc.array(step, { minLength: 15, maxLength: 30 }),
         async (steps) => {
           const requests = [];

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { closingRail, gate, summary } from "../support/executing.js";
 import { folderWith, read, sqliteFile } from "../support/scratch.js";
 import { startRelay } from "../support/servers/relay.js";
-import { onEachStore, SECRET, sqlitePlace } from "../support/stores.js";
+import { onEachStore, SECRET } from "../support/stores.js";
 
 const DAY = 86_400_000;
 const rules = {

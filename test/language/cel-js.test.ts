@@ -1,6 +1,6 @@
 // Another CEL implementation, on the part of the language where the two should agree.
 import { Environment } from "@marcbachmann/cel-js";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { print } from "../reference/print.js";
 import { batches, compiled, shortest, timeout, withSchema } from "./random.js";
@@ -98,7 +98,7 @@ for (const [name, type] of Object.entries(types)) cel.registerVariable(name, typ
 test("compiled rules agree with cel-js", { timeout }, async () => {
   const differences = [];
   const outcomes = { allow: 0, hold: 0 };
-  for (const batch of batches(fc.record({ policy: bool }), calls, 4)) {
+  for await (const batch of batches(fc.record({ policy: bool }), calls, 4)) {
     const guard = await compiled(withSchema(batch.rules));
     for (const [i, { policy }] of batch.rules.entries()) {
       const run = cel.parse(print(policy));

@@ -1,5 +1,5 @@
 // What the compiler calls always true must never be false in the compiled code, and the reverse.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { check, railOf } from "../support/rules.js";
 import { batches, timeout } from "./random.js";
@@ -94,7 +94,7 @@ test("no call contradicts a warning", { timeout }, async () => {
   const seen = { always_true: 0, always_false: 0 };
   const wrong = new Set();
   for (const salt of [4, 5, 6]) {
-    for (const batch of batches(conditions, calls, salt * 1_000_000)) {
+    for await (const batch of batches(conditions, calls, salt * 1_000_000)) {
       const claims = [...new Map(claimsAbout(batch.rules))];
       let rows;
       const tools = Object.fromEntries(claims.map(([part], i) => [`t${i}`, toolOf(part)]));

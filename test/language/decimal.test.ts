@@ -1,5 +1,5 @@
 import Big from "big.js";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import * as decimal from "../../runtime/language/decimal.js";
 import { toBool, toDouble, toInt } from "../../runtime/language/convert.js";
@@ -30,7 +30,7 @@ table("multiply", onText(decimal.multiply), [
   ["-3", "0", "0"],
   ["1e-200", "1e-200", ERROR],
 ]);
-test("sums and products are exact on both sides of where doubles stop doing the work", () => {
+test("sums and products are exact on both sides of where doubles stop doing the work", async () => {
   const digits = fc.oneof(
     ...[3, 8, 15, 16, 17].map((length) =>
       fc.bigInt(-(10n ** BigInt(length)), 10n ** BigInt(length)),
@@ -42,7 +42,7 @@ test("sums and products are exact on both sides of where doubles stop doing the 
       [Big(a).plus(b), Big(a).times(b)].map((result) => exact(result.toString())),
     );
   });
-  fc.assert(agree, { seed: 1, numRuns: 20_000 });
+  await fc.assert(agree, { seed: 1, numRuns: 20_000 });
 });
 table("divide", onText(decimal.divide), [
   ["1", "8", "0.125"],

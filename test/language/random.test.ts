@@ -17,7 +17,7 @@ import {
 
 async function compare(fileOf, samples, schema = argumentSchema) {
   const found = { total: 0, allow: 0, hold: 0, block: 0, refused: [], differences: [] };
-  for (const batch of samples) {
+  for await (const batch of samples) {
     const { taken, refused } = accepted(batch.rules, fileOf);
     found.refused.push(...refused);
     const guard = await compiled(fileOf(taken));
@@ -73,7 +73,7 @@ test("where a type has to be guessed, a wrong guess blocks", { timeout }, async 
 });
 
 test("random modules pass strict tsc", { timeout }, async () => {
-  for (const batch of batches(rules, calls, 3)) {
+  for await (const batch of batches(rules, calls, 3)) {
     const sample = batch.rules.slice(0, 30);
     const modules = {
       "typed.ts": await moduleOf(...withSchema(sample)),

@@ -1,6 +1,6 @@
 // `FUZZ_RULES=20000 FUZZ_SEED=7 npx vitest run test/language/random` runs a longer search.
 import { inspect } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { argumentSchema } from "../reference/calls.js";
 import { NOW, written } from "../reference/rules.js";
 import { diagnosticsOf, railOf } from "../support/rules.js";
@@ -13,12 +13,12 @@ const CALLS_PER_RULE = 50;
 export const timeout = 240 * ruleCount;
 
 /** Yields `{rules, calls}`, few enough to compile as one file. */
-export function* batches(rules, calls, salt) {
+export async function* batches(rules, calls, salt) {
   for (let done = 0; done < ruleCount; done += BATCH) {
-    const options = { seed: seed * 1_000_003 + done + salt, unbiased: true };
+    const options = { seed: seed * 1_000_003 + done + salt };
     yield {
-      rules: fc.sample(rules, { ...options, numRuns: BATCH }),
-      calls: fc.sample(calls, { ...options, numRuns: CALLS_PER_RULE }),
+      rules: await fc.sample(fc.noBias(rules), { ...options, numRuns: BATCH }),
+      calls: await fc.sample(fc.noBias(calls), { ...options, numRuns: CALLS_PER_RULE }),
     };
   }
 }

@@ -1,5 +1,5 @@
 // The tool that random rules are written for, and random calls of it.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Decimal } from "./decimal.js";
 import { durations, numerals, paths, texts, times, weighted, zones } from "./literals.js";
 

@@ -1,5 +1,5 @@
 // Random well-typed trees. A scope is a list of `[type, tree]`: the names that may be used.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { literals, number, paths, text, textFrom, weighted, zones } from "./literals.js";
 
 const name = (one) => ["name", one];

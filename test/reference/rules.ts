@@ -1,5 +1,5 @@
 // Random rules for one tool, how they are written in a file, and what they should decide.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { contextSchema } from "./calls.js";
 import { evaluate, locate } from "./evaluate.js";
 import { expression, inputs } from "./expressions.js";

@@ -89,37 +89,37 @@ async function survive(files, modulesToRun) {
 test("mutated rule files", async () => {
   expect(codesOf(everyFeature)).toEqual([]);
   await survive(
-    mutantsOf([everyFeature, refunds], 150).map((text) => [text, refundTools]),
+    (await mutantsOf([everyFeature, refunds], 150)).map((text) => [text, refundTools]),
     4,
   );
 });
 
-test("mutants of a long rule file", () =>
+test("mutants of a long rule file", async () =>
   survive(
-    mutantsOf([retail], 12).map((text) => [text, retailTools]),
+    (await mutantsOf([retail], 12)).map((text) => [text, retailTools]),
     1,
   ));
 
-test("mutated definitions", () =>
+test("mutated definitions", async () =>
   survive(
-    mutantsOf([refundTools], 200).map((text) => [refunds, text]),
+    (await mutantsOf([refundTools], 200)).map((text) => [refunds, text]),
     4,
   ));
 
-test("mutated expressions", () =>
+test("mutated expressions", async () =>
   survive(
-    mutantsOf(expressions, 600).map((expr) => [withCheck({ match: [{ expr }] })]),
+    (await mutantsOf(expressions, 600)).map((expr) => [withCheck({ match: [{ expr }] })]),
     30,
   ));
 
-test("mutated queries", () =>
+test("mutated queries", async () =>
   survive(
-    mutantsOf(queries, 300).map((query) => [withCheck({ query })]),
+    (await mutantsOf(queries, 300)).map((query) => [withCheck({ query })]),
     8,
   ));
 
-test.each(["postgres", "mysql", "sqlite", "any"])("the %s lexer loses no text", (dialect) => {
-  for (const sql of mutantsOf(queries, 500)) {
+test.each(["postgres", "mysql", "sqlite", "any"])("the %s lexer loses no text", async (dialect) => {
+  for (const sql of await mutantsOf(queries, 500)) {
     const tokens = tokenize(sql, dialect);
     expect(tokens.map(({ start, end }) => sql.slice(start, end)).join("")).toBe(sql);
     const found = [findProblems(tokens, dialect), findPlaceholders(tokens), findKeys(sql, tokens)];

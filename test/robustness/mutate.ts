@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const SPLINTERS = [
   ..."()[]{}\"'`\\!?:;,.#&*|<>=%$@-+/ \t\r\n\0\u2028\u202e\ud800😀é",
@@ -44,17 +44,15 @@ const EDITS = [
 ];
 
 /** The same mutants on every run. FUZZ_SEED picks others, and FUZZ_SCALE multiplies their number. */
-export function mutantsOf(texts, count) {
+export async function mutantsOf(texts, count) {
   const number = fc.noBias(fc.nat());
   const edits = fc.array(fc.tuple(number, number, number), { minLength: 1, maxLength: 2 });
   const { FUZZ_SEED = 1, FUZZ_SCALE = 1 } = process.env;
   const settings = { seed: Number(FUZZ_SEED), numRuns: count * Number(FUZZ_SCALE) };
-  return fc
-    .sample(fc.tuple(number, edits), settings)
-    .map(([original, steps]) =>
-      steps.reduce(
-        (text, [edit, at, choice]) => pick(EDITS, edit)(text, at, choice),
-        pick(texts, original),
-      ),
-    );
+  return (await fc.sample(fc.tuple(number, edits), settings)).map(([original, steps]) =>
+    steps.reduce(
+      (text, [edit, at, choice]) => pick(EDITS, edit)(text, at, choice),
+      pick(texts, original),
+    ),
+  );
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { postgres } from "actionrail/postgres";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { guardOf } from "../support/rules.js";
 import { programs, startPostgres } from "../support/servers/databases.js";
@@ -69,7 +69,7 @@ describe.skipIf(!programs.postgres)("lookups of concurrent decisions", () => {
     const [batched, plain] = [open(), open()];
     let answered = 0;
     await fc.assert(
-      fc.asyncProperty(asked, async (groups) => {
+      fc.property(asked, async (groups) => {
         const calls = groups.flatMap(([lookup, values]) => values.map((one) => [lookup, [one]]));
         const together = await Promise.all(calls.map((call) => outcome(batched.lookup(...call))));
         for (const [i, call] of calls.entries())
