@@ -7,8 +7,8 @@ import type { Refusal } from "./errors.js";
 import { MAX_QUICK_MS, Reader, type Description, type Outcome, type Query } from "./reader.js";
 
 const MAX_SLOW_CHILDREN = 4;
-/** What a batch leaves unanswered is sent again, so a long queue must not be sent whole. */
-const MAX_BATCH = 200;
+/** Small enough that, under load, the child reads one batch while we work through the last. */
+const MAX_BATCH = 100;
 /** How long a batch may keep the queue behind it waiting. */
 const MAX_BATCH_MS = 1_000;
 const MAX_SUSPECTS = 500;
