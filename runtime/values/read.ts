@@ -23,13 +23,12 @@ export function option<T>(value: unknown, options: readonly T[], blame?: Blame):
 }
 
 export function number(value: unknown, blame?: Blame): Num {
-  return typeof value === "number" && Math.abs(value) <= 9_007_199_254_740_991
-    ? value
-    : wideNumber(value, blame);
+  if (typeof value === "number" && Math.abs(value) <= 9_007_199_254_740_991) return value;
+  // V8 drops a branch that has never run if it begins with a test. A bare call would stay, and slow each read.
+  return value instanceof Decimal ? value : wideNumber(value, blame);
 }
 
 function wideNumber(value: unknown, blame: Blame | undefined): Num {
-  if (value instanceof Decimal) return value;
   const numeric = typeof value === "number" || typeof value === "bigint";
   return (numeric ? parseNumber(String(value)) : undefined) ?? refuse("a finite number", blame);
 }
