@@ -3,6 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { connect } from "actionrail/sources";
 import { sqlite } from "actionrail/sqlite";
 import OtherSqlite from "better-sqlite3";
@@ -10,6 +11,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { folderWith, root, sqliteFile } from "../support/scratch.js";
 import { closing, rowsOf } from "../support/source-guard.js";
 
+const BUILT = JSON.stringify(join(root, "dist/runtime/sources/sqlite/index.js"));
 const COUNT = "SELECT count(*) AS n FROM t";
 
 function inAnotherProcess(path, sql) {
@@ -74,7 +76,7 @@ test.each([[[]], [["--watch"]]])(
   "a program that never closes it ends, under node %j",
   async (flags) => {
     const folder = folderWith({
-      "app.mjs": `import { sqlite } from ${JSON.stringify(join(root, "dist/runtime/sources/sqlite/index.js"))};
+      "app.mjs": `import { sqlite } from ${BUILT};
       const { rows } = await sqlite(process.argv[2]).lookup({ query: "${COUNT}", params: [] }, []);
       process.on("exit", () => console.log("rows", rows[0].n));`,
     });
@@ -85,3 +87,25 @@ test.each([[[]], [["--watch"]]])(
     expect(await once(createInterface(app.stdout), "line")).toEqual(["rows 0"]);
   },
 );
+
+test("a child that is stuck when its application dies ends by itself", async () => {
+  const folder = folderWith({
+    "app.mjs": `import childProcess from "node:child_process";
+      import { syncBuiltinESMExports } from "node:module";
+      import { sqlite } from ${BUILT};
+      // Children share our output, so that it ends only when they all have.
+      const { spawn } = childProcess;
+      childProcess.spawn = (file, args, options) => spawn(file, args, { ...options, stdio: [0, 1, 2, "ipc"] });
+      syncBuiltinESMExports();
+      const source = sqlite(process.argv[2], { timeoutMs: 3000 });
+      const upTo = (n) => source.lookup({ params: ["n"], query:
+        "WITH RECURSIVE r(k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM r WHERE k < :n) SELECT max(k) AS k FROM r" }, [n]);
+      console.log((await upTo(2)).rows[0].k);
+      upTo(1e15);
+      setTimeout(() => process.kill(process.pid, "SIGKILL"), 1000);`,
+  });
+  const app = spawn(process.execPath, ["app.mjs", sqliteFile("CREATE TABLE t (k);")], {
+    cwd: folder,
+  });
+  expect(await text(app.stdout)).toBe("2\n");
+});

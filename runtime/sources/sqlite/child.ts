@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import type { Connection } from "../pool.js";
 import { program } from "./child-main.generated.js";
 import type { Reader } from "./reader.js";
@@ -9,8 +10,9 @@ export class Child implements Connection {
   readonly #process: ChildProcess;
   #reply: PromiseWithResolvers<unknown> | undefined;
 
-  constructor(path: string) {
-    this.#process = spawn(process.execPath, ["-e", program, String(process.pid), path], {
+  /** No caller waits for an answer longer than `limitMs`. */
+  constructor(path: string, limitMs: number) {
+    this.#process = spawn(process.execPath, ["-e", program, path, String(limitMs)], {
       stdio: ["ignore", "ignore", "ignore", "ipc"],
       serialization: "advanced",
       env: { ...process.env, NODE_OPTIONS: "" },
@@ -23,8 +25,8 @@ export class Child implements Connection {
     this.#process.channel?.unref();
   }
 
-  open(): Promise<void> {
-    return Promise.resolve();
+  async open(): Promise<void> {
+    await once(this.#process, "spawn");
   }
 
   /** One at a time. */

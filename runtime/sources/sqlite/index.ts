@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Deadline, TimeoutOption } from "../../deadline.js";
+import { timeoutOf, type Deadline, type TimeoutOption } from "../../deadline.js";
 import type { InspectableSource } from "../../inspection.js";
 import type { Row } from "../../source.js";
 import { decodeNumber, rowReader } from "../sql/rows.js";
@@ -30,7 +30,7 @@ export interface SqliteOptions extends TimeoutOption {
 export function sqlite(path: string, options: SqliteOptions = {}): InspectableSource {
   if (typeof path !== "string" || path === "")
     throw new TypeError("A SQLite Source needs the path of a file.");
-  const lanes = new Lanes(resolve(path), options.inProcess === true);
+  const lanes = new Lanes(resolve(path), timeoutOf(options), options.inProcess === true);
   const readers = new WeakMap<Result["columns"], (lists: Result["lists"]) => Row[]>();
 
   async function run(query: Query, deadline: Deadline): Promise<Row[]> {

@@ -27,10 +27,10 @@ export class Lanes {
   readonly #suspects = new Set<string>();
   #closed = false;
 
-  constructor(path: string, inProcess: boolean) {
+  constructor(path: string, timeoutMs: number, inProcess: boolean) {
     this.#here = inProcess ? new Reader(path) : undefined;
-    this.#quick = new Pool(() => new Child(path), { maxConnections: 1 });
-    this.#slow = new Pool(() => new Child(path), { maxConnections: MAX_SLOW_CHILDREN });
+    this.#quick = new Pool(() => new Child(path, MAX_BATCH_MS), { maxConnections: 1 });
+    this.#slow = new Pool(() => new Child(path, timeoutMs), { maxConnections: MAX_SLOW_CHILDREN });
   }
 
   async read(query: Query, deadline: Deadline): Promise<Outcome> {
