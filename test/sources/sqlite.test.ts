@@ -133,6 +133,14 @@ describe.each([false, true])("inProcess: %s", (inProcess) => {
     expect(await rowsOf(holding(""), "SELECT 'a' || char(0) || 'b' AS k")).toEqual([{ k: "a\0b" }]);
   });
 
+  test("lookups that missed their deadline in the queue do not hold up later ones", async () => {
+    const source = holding("CREATE TABLE t (k);", { timeoutMs: 2000 });
+    // Some 10 ms each, so the backlog would take a minute.
+    const lookup = { query: "SELECT length(randomblob(:size)) AS n", params: ["size"] };
+    await Promise.allSettled(Array.from({ length: 6000 }, () => source.lookup(lookup, [5e6])));
+    expect((await source.lookup(lookup, [1])).rows).toEqual([{ n: 1 }]);
+  }, 30_000);
+
   test("a burst of lookups gets each its own answer", async () => {
     const source = holding("CREATE TABLE t (k);");
     const values = Array.from({ length: 1000 }, (_, i) => i);

@@ -15,6 +15,7 @@ const MAX_SUSPECTS = 500;
 
 interface Waiting {
   readonly query: Query;
+  readonly deadline: Deadline;
   readonly resolve: (outcome: Outcome | null) => void;
 }
 
@@ -54,20 +55,30 @@ export class Lanes {
   #enqueue(query: Query, deadline: Deadline): Promise<Outcome | null> {
     if (this.#closed) throw permanent("the Source is closed");
     const outcome = new Promise<Outcome | null>((resolve) => {
-      if (this.#waiting.push({ query, resolve }) === 1) queueMicrotask(() => void this.#drain());
+      if (this.#waiting.push({ query, deadline, resolve }) === 1)
+        queueMicrotask(() => void this.#drain());
     });
     return this.#here ? outcome : deadline.race(outcome, () => {});
   }
 
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
-      const queries = this.#waiting.slice(0, MAX_BATCH).map(({ query }) => query);
-      const outcomes =
-        this.#here && !this.#closed ? this.#here.readQuick(queries) : await this.#send(queries);
+      const outcomes = this.#overdue() ?? (await this.#readNext());
       this.#waiting
         .splice(0, outcomes.length)
         .forEach(({ resolve }, i) => resolve(outcomes[i] ?? null));
     }
+  }
+
+  /** Those at the front that nobody waits for any more. Reading them would keep an overload going. */
+  #overdue(): null[] | undefined {
+    const due = this.#waiting.findIndex(({ deadline }) => deadline.remainingMs > 0);
+    return due === 0 ? undefined : Array<null>(due < 0 ? this.#waiting.length : due).fill(null);
+  }
+
+  #readNext(): (Outcome | null)[] | Promise<(Outcome | null)[]> {
+    const queries = this.#waiting.slice(0, MAX_BATCH).map(({ query }) => query);
+    return this.#here && !this.#closed ? this.#here.readQuick(queries) : this.#send(queries);
   }
 
   /** If the child fails or is stuck, each query is tried alone, so that none fails for another. */
