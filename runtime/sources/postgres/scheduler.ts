@@ -65,17 +65,15 @@ export class Scheduler {
 
   /** One timer for the lookups of a turn that are due together, rather than one each. */
   #watch(): void {
-    const cohorts = new Map<number, Pending[]>();
-    for (const pending of this.#unwatched.splice(0)) {
-      const due = Math.floor(pending.deadline.at / COHORT_MS);
-      if (!cohorts.get(due)?.push(pending)) cohorts.set(due, [pending]);
-    }
+    const cohorts = Map.groupBy(this.#unwatched.splice(0), ({ deadline }) =>
+      Math.floor(deadline.at / COHORT_MS),
+    );
     for (const [due, members] of cohorts) {
       const expire = (): void =>
         members.forEach((pending) => settle(pending, pending.deadline.missed()));
       const cohort = {
         open: members.length,
-        timer: setTimeout(expire, (due + 1) * COHORT_MS - performance.now()),
+        timer: setTimeout(expire, Math.max(0, (due + 1) * COHORT_MS - performance.now())),
       };
       for (const pending of members) pending.cohort = cohort;
     }
