@@ -23,6 +23,9 @@ const PAGING =
   /^(?:meta|metadata|responsemetadata|links?|hydra:view|paging|pagination|pageinfo|page|cursor)$/;
 const ENVELOPE =
   /^(?:ok|success|limit|offset|cursor|continue|skip|start(?:at)?|perpage|pagesize|maxresults|currentpage|page|previous|next)$/;
+/** These match a key as it is written. A record has one, such as `order_id`; a request's own id is none. */
+const NAMES_RECORD = /(?:^|[-_])(?:id|ID|uuid|number|currency)$|(?:Id|ID|Number|Currency)$/;
+const NAMES_REQUEST = /request|trace|correlation|query|search|scroll|pit_|page/i;
 /** The one `offset` that is no place in a list. */
 const TIME_ZONE = /^[+-]\d\d:\d\d$/;
 
@@ -93,7 +96,10 @@ function fieldsOf(object: Fields, parent?: Field): Field[] {
     .map(([key, value]) => [key.toLowerCase().replace(/[-_]/g, ""), value] as const)
     .filter(([name, value]) => name !== "offset" || !isTimeZone(value));
   const isEnvelope = entries.some(([name]) => ENVELOPE.test(name));
-  const aboutPages = isEnvelope || depth > 0 || entries.length <= 2;
+  const isNamed = Object.keys(object).some(
+    (key) => NAMES_RECORD.test(key) && !NAMES_REQUEST.test(key),
+  );
+  const aboutPages = isEnvelope || depth > 0 || entries.length <= 2 || !isNamed;
   const ofRecord = parent
     ? !isEnvelope && parent.ofRecord && parent.name === "metadata"
     : !aboutPages && entries.some(([name, value]) => name === "id" && isSet(value));
